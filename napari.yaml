@@ -1,0 +1,2 @@
+name: napari-chromacut
+display_name: chromacut

@@ -1,0 +1,1 @@
+"""All numba code. Kernels release the GIL, and `threads` spreads them over the cores."""

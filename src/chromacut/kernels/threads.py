@@ -1,0 +1,42 @@
+"""Compile kernels, and run them on a thread pool.
+
+numba's own ``parallel=True`` aborts the process under its workqueue layer as soon as two threads
+use it, and napari is one of them.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+import numba
+
+T = TypeVar("T")
+
+# The kernels are bound by memory traffic, so more threads than this only add hand-over time.
+THREADS = min(numba.config.NUMBA_NUM_THREADS, 8)
+# Waking a thread costs about as much as looking up this many pixels.
+PIXELS_PER_BAND = 100_000
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile ``function`` on first use, cache it on disk, and let it run without the GIL."""
+    return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One pool per process: a forked child inherits none of its parent's threads."""
+    return ThreadPoolExecutor(THREADS, thread_name_prefix="chromacut")
+
+
+def in_bands(work: Callable[[int, int], T], rows: int, row_length: int) -> list[T]:
+    """Call ``work(start, stop)`` on bands that cover ``rows``, side by side; return the results in order.
+
+    ``work`` must not call `in_bands` itself, or the pool could end up waiting for itself.
+    """
+    count = max(1, min(THREADS, rows, rows * row_length // PIXELS_PER_BAND))
+    edges = [rows * band // count for band in range(count + 1)]
+    others = [_pool(os.getpid()).submit(work, edges[band], edges[band + 1]) for band in range(1, count)]
+    return [work(0, edges[1]), *(future.result() for future in others)]
