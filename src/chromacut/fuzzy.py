@@ -15,6 +15,7 @@ Variant = Literal["adaptive", "fixed", "truth", "falsity"]
 
 # The cuts that fitting chooses among. They start above 0, or unseen colours would be object.
 LEVELS = np.linspace(0.04, 1, 40) ** 2
+_BETWEEN_LEVELS = (LEVELS[1:] + LEVELS[:-1]) / 2
 # Where the seeds allow many cuts equally, take the one nearest these; and the cost of straying from them.
 USUAL_CUTS = (0.02, 0.3)
 STRAYING = 0.02
@@ -57,13 +58,18 @@ def threshold(
     parameters: np.ndarray, luminance: np.typing.ArrayLike, ratio: np.typing.ArrayLike
 ) -> np.ndarray:
     """Eq. 5, for parameters (..., 7): b, w1, w2, theta1, theta2, theta3, theta4."""
-    b, w1, w2, *theta = np.moveaxis(parameters, -1, 0)
+    b, w1, w2, *theta = (parameters[..., i] for i in range(7))
     return b + w1 * _falling(luminance, theta[0], theta[1]) + w2 * _falling(ratio, theta[2], theta[3])
 
 
 def _falling(x: np.typing.ArrayLike, center: np.ndarray, width: np.ndarray) -> np.ndarray:
     """1 / (1 + exp((x - center) / width)), in a form that cannot overflow."""
     return (1 - np.tanh((x - center) / width / 2)) / 2
+
+
+def nearest_levels(alphas: np.ndarray) -> np.ndarray:
+    """The place in `LEVELS` of each threshold."""
+    return _BETWEEN_LEVELS.searchsorted(alphas)
 
 
 def classify(truth: np.ndarray, falsity: np.ndarray, cuts: np.ndarray) -> np.ndarray:
@@ -103,7 +109,7 @@ def accepted_shares(truth: np.ndarray, falsity: np.ndarray) -> np.ndarray:
 
 
 def iou_surface(truth: np.ndarray, falsity: np.ndarray, is_object: np.ndarray, prior: float) -> np.ndarray:
-    """The IoU of each pair of cuts, laid out as `accepted_shares`, if the object fills ``prior`` of a frame."""
+    """The IoU of each pair of cuts, laid out as `accepted_shares`, if the object's share is ``prior``."""
     hits = accepted_shares(truth[is_object], falsity[is_object])
     false_alarms = accepted_shares(truth[~is_object], falsity[~is_object])
     return prior * hits / (prior + (1 - prior) * false_alarms)
@@ -141,7 +147,7 @@ def adaptive_parameters(
         tried[:, which, weight] = WEIGHTS
         tried[:, :, 0] = cuts - tried[:, :, 1:3].sum(axis=2) / 2
         alphas = threshold(tried[:, :, None], *figures.T)
-        rows, cols = np.searchsorted((LEVELS[1:] + LEVELS[:-1]) / 2, alphas).transpose(1, 0, 2)
+        rows, cols = nearest_levels(alphas).transpose(1, 0, 2)
         merit = surfaces[np.arange(len(surfaces)), rows + 1, cols].mean(axis=1) - PULL * np.abs(WEIGHTS)
         parameters = tried[merit.argmax()]
     return parameters

@@ -1,7 +1,8 @@
 """Fang and Tan's fuzzy colour distribution model."""
 
-from functools import cached_property
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -15,12 +16,14 @@ from chromacut.seeds import Seeds
 from chromacut.seeds.marks import frame_luminance
 from chromacut.segmenters import settings
 from chromacut.segmenters.base import Segmenter
-from chromacut.segmenters.table import ColorTable
+from chromacut.segmenters.table import WIDEST_SHIFT, ColorTable, evaluate_cells, widest_shift
 
-# With fewer training images than this, darker and brighter copies show how thresholds should follow the light.
+# With fewer training images than this, darker and brighter copies stand in for other lights.
 MANY_IMAGES = 16
 GAINS = (1, 0.5, 0.7, 1.4)
 SEEDS_PER_IMAGE = 500
+# Frames in like light have the same thresholds, and share a table.
+TABLES_KEPT = 8
 
 
 class FuzzySettings(settings.Settings):
@@ -92,7 +95,7 @@ class FuzzySegmenter(Segmenter):
     def thresholds(self, luminance: float, ratio: float) -> np.ndarray:
         """alpha_t and alpha_f, (object classes, 2), for a frame with this L and D."""
         cuts = fuzzy.threshold(self.learned_["thresholds"], luminance, ratio)
-        return np.clip(cuts, fuzzy.LEVELS[0], 1) if self.settings.variant == "adaptive" else cuts
+        return fuzzy.LEVELS[fuzzy.nearest_levels(cuts)] if self.settings.variant == "adaptive" else cuts
 
     def _learn(self, seeds: Seeds) -> dict[str, np.ndarray]:
         space, smoothing = self.settings.space, self.settings.smoothing
@@ -110,7 +113,16 @@ class FuzzySegmenter(Segmenter):
             thresholds = _adaptive_thresholds(seeds, bins, truth, falsity, cuts)
         else:
             thresholds = [fuzzy.fixed_parameters(pair) for pair in cuts]
-        learned = {**bins._asdict(), "truth": truth, "falsity": falsity, "thresholds": thresholds}
+        shift = widest_shift(
+            _Cuts(bins, truth, falsity, WIDEST_SHIFT, cuts).indices, seeds.colors, seeds.indices
+        )
+        learned = {
+            **bins._asdict(),
+            "truth": truth,
+            "falsity": falsity,
+            "thresholds": thresholds,
+            "shift": shift,
+        }
         return {name: np.asarray(value) for name, value in learned.items()}
 
     def _check(self) -> None:
@@ -121,31 +133,38 @@ class FuzzySegmenter(Segmenter):
             expect_array(self.learned_[name], np.float32, objects, self.bins_.size + 1)
         expect_array(self.learned_["thresholds"], np.float64, objects, 2, 7)
         expect(np.all(self.bins_.width > 0) and np.all(self.learned_["thresholds"][..., 4::2] > 0), "widths")
+        expect(0 <= int(self.learned_["shift"]) <= WIDEST_SHIFT, "shift")
 
     @cached_property
-    def _table(self) -> ColorTable:
-        """From colour to bin. A frame's thresholds then only change the small palette from bin to class."""
-        return ColorTable(self.bins_.cells)
+    def _cut(self) -> Callable[[tuple], "_Cuts"]:
+        truth, falsity, shift = (self.learned_[name] for name in ("truth", "falsity", "shift"))
+        return lru_cache(TABLES_KEPT)(partial(_Cuts, self.bins_, truth, falsity, int(shift)))
 
     def _adapt(self, frame: Frame) -> "_Cuts":
-        cuts = self.thresholds(*frame_luminance(frame)).astype(np.float32)
-        return _Cuts(self._table, self.learned_["truth"], self.learned_["falsity"], cuts)
+        return self._cut(tuple(self.thresholds(*frame_luminance(frame)).flat))
 
 
-class _Cuts(NamedTuple):
-    """The memberships, with one frame's thresholds."""
+class _Cuts:
+    """The memberships with one set of thresholds."""
 
-    table: ColorTable
-    truth: np.ndarray
-    falsity: np.ndarray
-    cuts: np.ndarray
-    halo: int = 0
+    halo = 0
+
+    def __init__(
+        self, bins: Bins, truth: np.ndarray, falsity: np.ndarray, shift: int, cuts: np.typing.ArrayLike
+    ) -> None:
+        self._bins, self._shift = bins, shift
+        self._model = truth, falsity, np.array(cuts, np.float32).reshape(-1, 2)
+        palette = fuzzy.classify(*self._model)
+        # Not a method, or the table would refer to its owner and be freed only by the garbage collector.
+        self.indices = lambda colors: palette.take(bins.cells(colors))
+        self._table = ColorTable(self.indices, shift)
 
     def classify(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
-        return self.table.apply(rgb, fuzzy.classify(self.truth, self.falsity, self.cuts))
+        return self._table.apply(rgb)
 
     def scores(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
-        return fuzzy.scores(self.truth, self.falsity, self.cuts).take(self.table.codes(rgb), axis=1)
+        scores = fuzzy.scores(*self._model)
+        return evaluate_cells(lambda colors: scores.take(self._bins.cells(colors), axis=1), rgb, self._shift)
 
 
 def _adaptive_thresholds(
