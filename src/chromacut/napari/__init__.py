@@ -1,0 +1,1 @@
+"""The napari plugin: the only part of chromacut that imports napari or Qt."""

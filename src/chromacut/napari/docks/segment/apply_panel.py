@@ -1,0 +1,83 @@
+"""Apply the result to a range of frames, for labels that can be edited and saved."""
+
+from functools import partial
+from typing import Any
+
+from napari.layers import Labels
+from qtpy.QtWidgets import QWidget
+
+from chromacut.napari import layers
+from chromacut.napari.applying import applied_layer, apply
+from chromacut.napari.results import Result
+from chromacut.napari.state import State
+from chromacut.napari.widgets.controls import button, column, number_box, row
+from chromacut.napari.widgets.feedback import Feedback
+
+
+class ApplyPanel(QWidget):
+    """The range of frames, and the Apply button."""
+
+    def __init__(self, state: State, feedback: Feedback) -> None:
+        super().__init__()
+        self._state, self._feedback = state, feedback
+        self._in_place_of_live: Labels | None = None
+        self.first = number_box("The first frame to apply to or export.", 0, 0, self._on_range)
+        self.last = number_box("The last frame to apply to or export.", 0, 0, self._on_range)
+        self._range_row = row("Frames", self.first, "to", self.last)
+        self.button = button(
+            "Apply", "Make a new Labels layer that you can edit by hand and save.", self._apply
+        )
+        self.button.setStyleSheet("QPushButton { font-weight: bold; padding: 7px; }")
+        column(self, self._range_row, self.button)
+        state.picture_changed.connect(self._on_picture)
+        state.result_changed.connect(self._on_result)
+        feedback.progress.busy_changed.connect(self._enable)
+        self._on_picture()
+        self._enable()
+
+    @property
+    def indices(self) -> range:
+        """The chosen frames."""
+        first, last = sorted([self.first.value(), self.last.value()])
+        return range(first, last + 1)
+
+    def _on_picture(self) -> None:
+        count = len(self._state.picture.source) if self._state.picture else 1
+        self._range_row.setVisible(count > 1)
+        for box, frame in ((self.first, 0), (self.last, count - 1)):
+            box.setMaximum(count - 1)
+            box.setValue(frame)
+        self._on_range()
+
+    def _on_range(self, _: int = 0) -> None:
+        count, total = len(self.indices), self.last.maximum() + 1
+        frames = "all frames" if count == total else f"{count:,} frame{'s' * (count > 1)}"
+        self.button.setText(f"Apply to {frames}" if total > 1 else "Apply: make editable labels")
+
+    def _on_result(self) -> None:
+        """Bring the live result back, since the user has gone on marking."""
+        self._enable()
+        applied, self._in_place_of_live = self._in_place_of_live, None
+        if applied is not None and self._state.live.layer is not None:
+            applied.visible, self._state.live.layer.visible = False, True
+
+    def _enable(self) -> None:
+        self.button.setEnabled(self._state.result is not None and not self._feedback.progress.task.busy)
+
+    def _apply(self) -> None:
+        result = self._state.result
+        assert result is not None
+        done = partial(self._add, result, self.indices)
+        self._feedback.at_length("Applying", partial(apply, result, self.indices), done, result.picture)
+
+    def _add(self, result: Result, indices: range, data: Any) -> None:
+        viewer, layer = self._state.viewer, applied_layer(result, indices, data)
+        layers.add_own(viewer, layer, "labels")
+        viewer.layers.selection.active = layer
+        if result.picture is self._state.picture and self._state.live.layer is not None:
+            if self._in_place_of_live is not None:
+                self._in_place_of_live.visible = False
+            self._state.live.layer.visible = False
+            self._in_place_of_live = layer
+        editing = "" if layer.multiscale else "Touch it up with napari's brush if you like. "
+        self._feedback.status.say(f"Done: the layer {layer.name} is yours. {editing}Save it under Export.")

@@ -1,0 +1,60 @@
+"""Open videos and images as layers, lazily where they are large."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import napari
+import numpy as np
+from napari.components import ViewerModel
+from napari.layers import Image
+
+from chromacut.io import VIDEO_SUFFIXES
+from chromacut.napari.flat_view import flatten, keep_flat
+from chromacut.napari.picture import MATRIX, PATH
+
+LayerData = tuple[Any, dict[str, Any], str]
+
+
+def get_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
+    """napari's hook: a reader for one video file."""
+    return _read_for_viewer if isinstance(path, str) and path.lower().endswith(VIDEO_SUFFIXES) else None
+
+
+def _read_for_viewer(path: str) -> list[LayerData]:
+    layer_data = read_layer_data(Path(path))
+    if (viewer := napari.current_viewer()) is not None:
+        _prepare(viewer)
+    return [layer_data]
+
+
+def read_layer_data(path: Path, matrix: str | None = None) -> LayerData:
+    """An image, a video or a folder of frames, as napari's layer data. It may take a second or two."""
+    from chromacut.io import read_levels
+
+    levels = read_levels(path, matrix=matrix)
+    rgb = levels[0].ndim > 2 and levels[0].shape[-1] in (3, 4)
+    keywords = {"name": path.stem, "rgb": rgb, "metadata": {PATH: str(path.absolute()), MATRIX: matrix}}
+    if rgb and levels[0].ndim == 4:
+        keywords["axis_labels"] = ("frame", "y", "x")
+    if rgb and levels[0].dtype != np.uint8:
+        from chromacut.images import Source
+
+        # napari would scan a lazy stack for its range, or show 12-bit values as nearly black.
+        keywords["contrast_limits"] = (0, Source(levels[-1]).white_level)
+    return levels if len(levels) > 1 else levels[0], keywords, "image"
+
+
+def add_layer_data(viewer: ViewerModel, layer_data: LayerData) -> Image:
+    """Add what `read_layer_data` gave, and show the whole of its first frame."""
+    data, keywords, _ = layer_data
+    _prepare(viewer)
+    layer = viewer.add_image(data, **keywords)
+    viewer.dims.set_point(range(viewer.dims.ndim - 2), [0] * (viewer.dims.ndim - 2))
+    viewer.reset_view()
+    return layer
+
+
+def _prepare(viewer: ViewerModel) -> None:
+    flatten(viewer)
+    keep_flat(viewer)
