@@ -24,6 +24,8 @@ class Record:
         Marks of one class that touch share a number.
     folds : (N,) uint8
         For cross-validation. Neighbours share a fold, or their likeness would pass for skill.
+    surroundings : (M, 11) float16
+        What `surroundings.describe` finds at the first M marks. Inferred seeds follow those, and have none.
     positions : (N, 2) int32
         Rows and columns. Empty in an `anonymous` record.
     scene : (h, w, 3) float32
@@ -40,6 +42,7 @@ class Record:
     classes: np.ndarray
     strokes: np.ndarray
     folds: np.ndarray
+    surroundings: np.ndarray
     positions: np.ndarray
     scene: np.ndarray
     shape: tuple[int, int]

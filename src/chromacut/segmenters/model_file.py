@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from chromacut.archive import File, Format, expect, expect_array
 from chromacut.limits import MAX_CLASSES, MAX_LABEL_VALUE, MAX_SEED_FRAMES
 from chromacut.seeds import Record, Seeds
+from chromacut.seeds.surroundings import FEATURES
 
 FORMAT = Format("model", 1)
 _ARRAYS = [field.name for field in fields(Record) if field.type is np.ndarray]
@@ -65,6 +66,8 @@ def _record(facts: dict[str, Any], arrays: dict[str, Any]) -> Record:
     expect_array(record.classes, np.int32, count)
     expect_array(record.strokes, np.int32, count)
     expect_array(record.folds, np.uint8, count)
+    expect_array(record.surroundings, np.float16, None, FEATURES)
+    expect(len(record.surroundings) <= count, "surroundings")
     expect_array(np.nan_to_num(record.scene), np.float32, None, None, 3)
     for colors in (record.colors, record.scene):
         expect(not np.any((colors < 0) | (colors > 1)), "colours")

@@ -1,0 +1,215 @@
+"""The default model's evidence at cells, and its decision at pixels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chromacut.kernels.threads import kernel
+
+# The colour table has this many bins along each axis.
+BINS = 32
+ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
+MIDDLE = np.float32(BINS / 2)
+# A little less than the middle, so that rounding cannot carry a colour out of the table.
+RADIUS = np.float32(BINS / 2 - 0.001)
+LAST = np.float32(BINS - 0.5)
+# Leads are compared as bytes, with this many steps to the greatest lead that votes can have.
+LEAD_STEPS = 250
+# Makes (x - sqrt(x * x + KNEE)) / 2 equal to the log of the logistic function at 0.
+KNEE = np.float32(4 * np.log(2) ** 2)
+
+
+class Evidence(NamedTuple):
+    """What decides the pixels of one window. A class's total is its vote plus its entry in the table."""
+
+    # (3, 4): from a pixel's red, green, blue and 1 to the table's axes.
+    axes: np.ndarray
+    # The light's correction, as a factor for each row and for each column of pixels.
+    row_gains: np.ndarray
+    col_gains: np.ndarray
+    # (bins, classes), and for each bin its best class plus 256 times its lead, from `leaders`.
+    table: np.ndarray
+    leaders: np.ndarray
+    # (classes, h, w) in 0..1, on cells of ``size`` pixels.
+    votes: np.ndarray
+    size: int
+
+
+@kernel
+def _bin_along(value: np.float32) -> np.int32:
+    """Squash the whole line into the table, with the finest bins round 0."""
+    place = MIDDLE + RADIUS * value / np.sqrt(ONE + value * value)
+    # Written so that NaN, which a damaged model could give, stays in the table too.
+    return np.int32(place if place > ZERO and place < LAST + HALF else ZERO)
+
+
+@kernel
+def find_bins(colors: np.ndarray, axes: np.ndarray, out: np.ndarray) -> None:
+    """The table's bin for each of (3, N) colours."""
+    red, green, blue = colors[0], colors[1], colors[2]
+    out.fill(0)
+    for axis in range(3):
+        r, g, b, offset = axes[axis, 0], axes[axis, 1], axes[axis, 2], axes[axis, 3]
+        for i in range(out.size):
+            out[i] = np.int32(out[i] * BINS) + _bin_along(r * red[i] + g * green[i] + b * blue[i] + offset)
+
+
+@kernel
+def add_context(features: np.ndarray, weights: np.ndarray, limit: np.float32, out: np.ndarray) -> None:
+    """Add each class's log probability, down to ``-limit``, to (classes, N) ``out``.
+
+    The log odds are quadratic in each of the (F, N) features. ``weights`` is (classes, 1 + 2 F): a constant,
+    then the features' factors, then their squares'.
+    """
+    count = len(features)
+    odds = np.empty(features.shape[1], np.float32)
+    for index in range(len(out)):
+        odds.fill(weights[index, 0])
+        for number in range(count):
+            feature, linear, square = (
+                features[number],
+                weights[index, 1 + number],
+                weights[index, 1 + count + number],
+            )
+            for i in range(odds.size):
+                odds[i] += feature[i] * (linear + square * feature[i])
+        total = out[index]
+        for i in range(odds.size):
+            total[i] += max(-limit, HALF * (odds[i] - np.sqrt(odds[i] * odds[i] + KNEE)))
+
+
+@kernel
+def leaders(scores: np.ndarray) -> np.ndarray:
+    """For (classes, N) scores: the best class plus 256 times its lead in whole steps, as uint16."""
+    count = scores.shape[1]
+    best, second = scores[0].copy(), np.full(count, -np.inf, np.float32)
+    out = np.zeros(count, np.uint16)
+    for index in range(1, len(scores)):
+        score = scores[index]
+        for i in range(count):
+            out[i] = index if score[i] > best[i] else out[i]
+            second[i] = max(second[i], min(best[i], score[i]))
+            best[i] = max(best[i], score[i])
+    for i in range(count):
+        out[i] += np.int32(min(np.float32(255), (best[i] - second[i]) * np.float32(LEAD_STEPS))) << 8
+    return out
+
+
+@kernel
+def _row_bins(
+    pixels: np.ndarray, gain: np.float32, evidence: Evidence, colors: np.ndarray, out: np.ndarray
+) -> None:
+    red, green, blue, gains = colors[0], colors[1], colors[2], evidence.col_gains
+    for x in range(out.size):
+        factor = gain * gains[x]
+        red[x] = factor * np.float32(pixels[3 * x])
+        green[x] = factor * np.float32(pixels[3 * x + 1])
+        blue[x] = factor * np.float32(pixels[3 * x + 2])
+    find_bins(colors, evidence.axes, out)
+
+
+@kernel
+def _between(pixel: int, size: int, cells: int) -> tuple[int, int, np.float32]:
+    """The cells whose centres lie on either side of a pixel, and how far it is toward the second."""
+    first, rest = divmod(2 * pixel + 1 - size, 2 * size)
+    return max(first, 0), min(first + 1, cells - 1), np.float32(rest) / np.float32(2 * size)
+
+
+@kernel
+def _mix(first: np.float32, second: np.float32, share: np.float32) -> np.float32:
+    return first + share * (second - first)
+
+
+@kernel
+def _columns(width: int, size: int, cells: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    lefts, rights, shares = (
+        np.empty(width, np.uint32),
+        np.empty(width, np.uint32),
+        np.empty(width, np.float32),
+    )
+    for x in range(width):
+        lefts[x], rights[x], shares[x] = _between(x, size, cells)
+    return lefts, rights, shares
+
+
+@kernel
+def _row_votes(votes: np.ndarray, top: int, bottom: int, share: np.float32, out: np.ndarray) -> None:
+    for index in range(len(votes)):
+        upper, lower, row = votes[index, top], votes[index, bottom], out[index]
+        for i in range(row.size):
+            row[i] = _mix(upper[i], lower[i], share)
+
+
+@kernel
+def _agreed(first: int, second: int) -> np.uint16:
+    """The smaller lead of two `leaders`, which is none if their classes differ."""
+    return np.uint16(min(first, second) if (first ^ second) & 255 == 0 else first & 255)
+
+
+@kernel
+def decide(
+    rows: np.ndarray, evidence: Evidence, cell_leaders: np.ndarray, start: int, stop: int, out: np.ndarray
+) -> None:
+    """The class with the greatest total, for rows ``start:stop`` of (height, 3 width) pixels.
+
+    Totals are only worked out where the leads of the votes and of the table leave the winner in doubt.
+    """
+    votes, size, table, codes = evidence.votes, evidence.size, evidence.table, evidence.leaders
+    width = out.shape[1]
+    lefts, rights, shares = _columns(width, size, votes.shape[2])
+    colors, bins = np.empty((3, width), np.float32), np.empty(width, np.uint32)
+    voted, seen = np.empty(width, np.uint16), np.empty(width, np.uint16)
+    doubts = np.zeros(-(-width // 8) * 8, np.uint8)
+    words = doubts.view(np.uint64)
+    pairs = np.empty(votes.shape[2], np.uint16)
+    line = np.empty((len(votes), votes.shape[2]), np.float32)
+    known = -1
+    for y in range(start, stop):
+        top, bottom, share = _between(y, size, votes.shape[1])
+        if top + bottom != known:
+            known = top + bottom
+            for col in range(pairs.size):
+                pairs[col] = _agreed(cell_leaders[top, col], cell_leaders[bottom, col])
+            for x in range(width):
+                voted[x] = _agreed(pairs[lefts[x]], pairs[rights[x]])
+        _row_bins(rows[y], evidence.row_gains[y], evidence, colors, bins)
+        for x in range(width):
+            seen[x] = codes[bins[x]]
+        row = out[y]
+        for x in range(width):
+            row[x] = voted[x] & 255
+            doubts[x] = (voted[x] < 256) | (
+                ((voted[x] ^ seen[x]) & 255 != 0) & (seen[x] >> 8 >= voted[x] >> 8)
+            )
+        _row_votes(votes, top, bottom, share, line)
+        for word in range(words.size):
+            if words[word]:
+                for x in range(8 * word, 8 * word + 8):
+                    if doubts[x]:
+                        best, winner = np.float32(-np.inf), 0
+                        for index in range(len(line)):
+                            total = (
+                                _mix(line[index, lefts[x]], line[index, rights[x]], shares[x])
+                                + table[bins[x], index]
+                            )
+                            if total > best:
+                                best, winner = total, index
+                        row[x] = winner
+
+
+@kernel
+def totals(rows: np.ndarray, evidence: Evidence, start: int, stop: int, out: np.ndarray) -> None:
+    """Every class's total in (classes, height, width) ``out``, for rows ``start:stop``."""
+    votes, size, table = evidence.votes, evidence.size, evidence.table
+    width = out.shape[2]
+    lefts, rights, shares = _columns(width, size, votes.shape[2])
+    colors, bins = np.empty((3, width), np.float32), np.empty(width, np.uint32)
+    line = np.empty((len(votes), votes.shape[2]), np.float32)
+    for y in range(start, stop):
+        top, bottom, share = _between(y, size, votes.shape[1])
+        _row_bins(rows[y], evidence.row_gains[y], evidence, colors, bins)
+        _row_votes(votes, top, bottom, share, line)
+        for index in range(len(line)):
+            vote, row = line[index], out[index, y]
+            for x in range(width):
+                row[x] = _mix(vote[lefts[x]], vote[rights[x]], shares[x]) + table[bins[x], index]

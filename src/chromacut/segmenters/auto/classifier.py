@@ -1,0 +1,107 @@
+"""The default model on one frame: cells vote, and each pixel adds its own colour's evidence."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chromacut import grid
+from chromacut.kernels.decide import Evidence, add_context, decide, leaders, totals
+from chromacut.kernels.threads import in_bands
+from chromacut.seeds import surroundings
+from chromacut.segmenters.auto.colors import bins_of
+from chromacut.segmenters.auto.light import Light
+
+SMOOTHING_STEPS = (1, 2, 4)
+COLOR_WEIGHT, CONTEXT_WEIGHT = 0.5, 0.75
+CONTEXT_LIMIT = 10
+PIXEL_WEIGHT = 0.05
+SHARPNESS = 4
+
+
+class Tables(NamedTuple):
+    """What was learned, laid out for the kernels."""
+
+    axes: np.ndarray
+    context: np.ndarray
+    cell_table: np.ndarray
+    pixel_table: np.ndarray
+    leaders: np.ndarray
+
+    @classmethod
+    def of(cls, axes: np.ndarray, table: np.ndarray, context: np.ndarray) -> "Tables":
+        """From the colour table's axes, its (classes, bins) log probabilities, and the context's weights."""
+        pixel = PIXEL_WEIGHT * table
+        return cls(axes, context, COLOR_WEIGHT / CONTEXT_WEIGHT * table, pixel.T.copy(), leaders(pixel))
+
+
+class AutoClassifier(NamedTuple):
+    """The model's tables, with one frame's light and cell size."""
+
+    tables: Tables
+    light: Light
+    size: int
+
+    @property
+    def halo(self) -> int:
+        return (surroundings.REACH + sum(SMOOTHING_STEPS) + 2) * self.size
+
+    def classify(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
+        rows, evidence, window = self._prepare(rgb, origin)
+        votes = evidence.votes
+        cell_leaders = leaders(votes.reshape(len(votes), -1)).reshape(votes.shape[1:])
+        out = np.empty((len(rows), len(evidence.col_gains)), np.uint8)
+        in_bands(lambda start, stop: decide(rows, evidence, cell_leaders, start, stop, out), *out.shape)
+        return np.ascontiguousarray(out[window])
+
+    def scores(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
+        rows, evidence, window = self._prepare(rgb, origin)
+        out = np.empty((len(evidence.votes), len(rows), len(evidence.col_gains)), np.float32)
+
+        def band(start: int, stop: int) -> None:
+            totals(rows, evidence, start, stop, out)
+            _softmax(out[:, start:stop], SHARPNESS)
+
+        in_bands(band, *out.shape[1:])
+        return out[:, *window]
+
+    def _prepare(
+        self, rgb: np.ndarray, origin: tuple[int, int]
+    ) -> tuple[np.ndarray, Evidence, tuple[slice, slice]]:
+        """The rows of a window that is widened to start on a cell, its evidence, and ``rgb``'s place in it."""
+        top, left = (start % self.size for start in origin)
+        if top or left:
+            rgb = np.pad(rgb, ((top, 0), (left, 0), (0, 0)))
+        corner = (origin[0] - top, origin[1] - left)
+        rows = rgb.reshape(len(rgb), -1)
+        rows.flags.writeable = False
+        tables, light = self.tables, self.light
+        axes = tables.axes.copy()
+        axes[:, :3] *= light.channel_gains * grid.level(rgb)
+        gains = [light.gains(axis, corner[axis] + np.arange(rgb.shape[axis])) for axis in range(2)]
+        votes = self._votes(rgb, corner)
+        evidence = Evidence(axes, gains[0], gains[1], tables.pixel_table, tables.leaders, votes, self.size)
+        return rows, evidence, (slice(top, None), slice(left, None))
+
+    def _votes(self, rgb: np.ndarray, corner: tuple[int, int]) -> np.ndarray:
+        """Each class's smoothed probability in each cell."""
+        tables, light = self.tables, self.light
+        cells = grid.cell_colors(rgb, self.size)
+        down, across = (
+            light.gains(axis, corner[axis] + (np.arange(cells.shape[axis + 1]) + 0.5) * self.size - 0.5)
+            for axis in range(2)
+        )
+        cells *= light.channel_gains[:, None, None] * down[:, None]
+        cells *= across
+        colors = grid.opponent(cells)
+        votes = tables.cell_table.take(bins_of(cells, tables.axes), axis=1)
+        features = surroundings.describe(colors)
+        add_context(features.reshape(len(features), -1), tables.context, np.float32(CONTEXT_LIMIT), votes)
+        _softmax(votes, CONTEXT_WEIGHT)
+        return grid.smooth(votes.reshape(-1, *cells.shape[1:]), colors, SMOOTHING_STEPS)
+
+
+def _softmax(scores: np.ndarray, sharpness: float) -> None:
+    scores -= scores.max(axis=0)
+    scores *= sharpness
+    np.exp(scores, out=scores)
+    scores /= scores.sum(axis=0)

@@ -1,0 +1,66 @@
+"""The colour table: how likely each class is to have each colour."""
+
+import numpy as np
+
+from chromacut.grid import OPPONENT
+from chromacut.kernels.decide import BINS, find_bins
+
+BACKGROUND_SHARE = 0.3
+SPAN = 2.0
+LEAST_SPREAD = 1.0
+ROUNDNESS = 0.01
+CORRELATION = 0.5
+NARROW, WIDE, WIDE_SHARE = 0.7, 3.0, 0.05
+BACKGROUND_FLOOR, OBJECT_FLOOR = 0.02, 1e-3
+PRIOR_ROUNDS, PRIOR_POWER = 6, 0.6
+
+
+def table_axes(colors: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(3, 4) axes that centre the table on the objects, and scale it to them and their background."""
+    points = OPPONENT @ colors
+    objects = weights * (indices > 0) / weights[indices > 0].sum()
+    center = points @ objects
+    offsets = points - center[:, None]
+    shares = (1 - BACKGROUND_SHARE) * objects + BACKGROUND_SHARE * weights * (indices == 0)
+    moments = (offsets * shares) @ offsets.T
+    moments *= CORRELATION + (1 - CORRELATION) * np.eye(3)
+    moments += (LEAST_SPREAD**2 + ROUNDNESS * moments.trace()) * np.eye(3)
+    whiten = np.linalg.inv(np.linalg.cholesky(moments)) / SPAN
+    return np.column_stack([whiten @ OPPONENT, -whiten @ center]).astype(np.float32)
+
+
+def bins_of(colors: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """The table's bin for each of (3, ...) colours, flattened."""
+    bins = np.empty(colors[0].size, np.uint32)
+    find_bins(np.ascontiguousarray(colors.reshape(3, -1), np.float32), axes, bins)
+    return bins
+
+
+def densities(bins: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """(classes, bins): each class's smoothed histogram."""
+    count = indices.max() + 1
+    counts = np.bincount(indices * BINS**3 + bins, weights, count * BINS**3)
+    counts = counts.astype(np.float32).reshape(count, BINS, BINS, BINS)
+    smoothed = (1 - WIDE_SHARE) * blur_cube(counts, NARROW) + WIDE_SHARE * blur_cube(counts, WIDE)
+    smoothed[0] += BACKGROUND_FLOOR / BINS**3
+    return smoothed.reshape(count, -1) + OBJECT_FLOOR / BINS**3
+
+
+def class_shares(densities: np.ndarray, bins: np.ndarray) -> np.ndarray:
+    """The classes' shares of a scene whose pixels lie in ``bins``, by expectation-maximisation."""
+    counts = np.bincount(bins).astype(np.float32)
+    used = np.flatnonzero(counts)
+    likelihoods, shares = densities[:, used], np.ones(len(densities), np.float32)
+    for _ in range(PRIOR_ROUNDS):
+        shares = (1 + shares * (likelihoods @ (counts[used] / (shares @ likelihoods)))) / (1 + len(bins))
+    return shares
+
+
+def blur_cube(counts: np.ndarray, sigma: float) -> np.ndarray:
+    """A Gaussian blur of the last three axes, which are equally long, that loses nothing at their ends."""
+    side = counts.shape[-1]
+    distances = np.abs(np.arange(side)[:, None] - np.arange(side)) / sigma
+    # Cut off, since products of the far tails would be denormal, and slow.
+    spread = np.exp(-0.5 * distances**2) * (distances < 5)
+    spread = (spread / spread.sum(axis=0)).astype(np.float32)
+    return (spread @ (spread @ counts @ spread.T).reshape(-1, side, side**2)).reshape(counts.shape)
