@@ -51,7 +51,7 @@ class Format(NamedTuple):
         except Exception as error:
             # Damage can surface as almost any exception, from zipfile, zlib, json, NumPy or pydantic.
             raise ChromacutError(
-                f"{name} is damaged or is not a chromacut {self.noun} file. Use another copy, or make it again."
+                f"{name} is damaged or is not a chromacut {self.noun} file. Use another copy, or remake it."
             ) from error
 
     def _header(self, archive: zipfile.ZipFile, name: str) -> dict[str, Any]:

@@ -20,7 +20,7 @@ _BETWEEN_LEVELS = (LEVELS[1:] + LEVELS[:-1]) / 2
 USUAL_CUTS = (0.02, 0.3)
 STRAYING = 0.02
 # The weights of eq. 5 that are tried, and the IoU that a weight of 1 has to earn to be worth having.
-WEIGHTS = np.array([0, 0.01, -0.01, 0.03, -0.03, 0.06, -0.06, 0.1, -0.1, 0.2, -0.2, 0.4, -0.4, 0.8, -0.8])
+WEIGHTS = np.append(0, np.outer(np.geomspace(0.01, 0.8, 16), [1, -1]))
 PULL = 0.05
 # The least widths of the sigmoids in L and D.
 LEAST_SPREAD = (0.05, 0.25)

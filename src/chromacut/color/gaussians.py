@@ -20,12 +20,14 @@ class Gaussians(NamedTuple):
     parameters: np.ndarray
 
     @classmethod
-    def fit(cls, colors: np.ndarray, starts: np.ndarray, vector: np.ndarray) -> "Gaussians":
+    def fit(
+        cls, colors: np.ndarray, starts: np.ndarray, vector: np.ndarray, most_noise: float
+    ) -> "Gaussians":
         """One Gaussian for each stretch of (N, 3) colours between ``starts``."""
         counts = np.diff(starts)
         means = np.add.reduceat(colors, starts[:-1]) / counts[:, None]
         c1, c2, _ = injection.chroma(means, vector)
-        noise = NOISE + LONE_NOISE / counts
+        noise = np.minimum(NOISE + LONE_NOISE / counts, most_noise)
         # The same noise turns the hue of a grey, and the saturation of a dark colour, much further.
         blur = (noise / np.maximum([np.hypot(c1, c2), means.mean(axis=1)], noise / 2)) ** 2
         hue, saturation = injection.hue_saturation(colors, vector)

@@ -13,7 +13,7 @@ from chromacut.kernels import hsi
 
 HUE_WEIGHT = 0.85
 NO_VECTOR = np.zeros(3)
-# Separation angles that are tried: negative ones are on side -1. They crowd toward 0, where beta turns fastest.
+# The separation angles that are tried, negative on side -1. They crowd toward 0, where beta turns fastest.
 _SIDE = np.pi * np.linspace(0, 1, 42)[1:-1] ** 1.5
 THETAS = np.concatenate([-_SIDE[::-1], _SIDE])
 ZOOM_STEPS = 9

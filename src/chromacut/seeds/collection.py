@@ -59,7 +59,7 @@ class Seeds:
         background: int = 1,
         white_level: float | None = None,
     ) -> "Seeds":
-        """Seeds from (N, 2) array coordinates, or (N, 3) with the frame first, and a class each or for all."""
+        """Seeds from (N, 2) array coordinates, frame first in a stack, and a class each or one for all."""
         source = as_source(image, white_level)
         return cls.from_marks(source, point_marks(source, points, classes, background))
 
@@ -145,7 +145,7 @@ class Seeds:
         if not self.values.any():
             raise ChromacutError(
                 "Only background is marked, so there is no object to learn. Mark the object with value 2 or "
-                "more. If this is a complete mask, in which 1 is the object, use background=0 (--background 0)."
+                "more. For a complete mask, in which 1 is the object, use background=0 (--background 0)."
             )
         check_class_count(self.values)
         if self.values[0] == 0:

@@ -1,6 +1,7 @@
 """Marks from painted strokes and complete masks."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,15 @@ import numpy as np
 from chromacut.errors import ChromacutError
 from chromacut.images import Source
 from chromacut.images.layout import plain_array
+from chromacut.kernels.components import find_runs
 from chromacut.seeds.marks import MARKS_PER_CLASS, Marks, check_class_count, join, to_classes
 
 # Labels are scanned in bands of this many pixels, so that a whole slide's are never in memory.
 BAND_PIXELS = 2**23
 # More than are kept, so that the later thinning can still favour short strokes.
-CANDIDATES = 4 * MARKS_PER_CLASS
+CANDIDATES = 2 * MARKS_PER_CLASS
+# Narrower stretches of a row are sampled apart from the rest, or a dab would vanish beside a filled area.
+SHORT_RUN = 24
 
 
 def label_marks(source: Source, strokes: Any, background: int) -> Iterator[tuple[Any, Marks]]:
@@ -67,19 +71,26 @@ def plane_marks(plane: Any, background: int, origin: tuple[int, int] = (0, 0)) -
 
 
 def _band_marks(band: np.ndarray, background: int, origin: tuple[int, int]) -> Iterator[Marks]:
-    flat = band.reshape(-1)
-    places = np.flatnonzero(flat != 0)
-    marked = flat[places]
-    # Labels come in long runs, so the first pixel of each is enough to list the values.
-    values = np.unique(np.concatenate([marked[:1], marked[1:][marked[1:] != marked[:-1]]]))
-    classes = to_classes(values, background)
-    check_class_count(classes)
-    groups = [(label, places[marked == value]) for value, label in zip(values, classes, strict=True)]
-    if background == 0 and len(places) < len(flat):
-        groups.insert(0, (np.int32(0), np.flatnonzero(flat == 0)))
+    runs = find_runs(_whole_numbers(band), background=background == 0)
+    classes, short = to_classes(runs.value, background), runs.stop - runs.start < SHORT_RUN
+    values = np.unique(classes)
+    check_class_count(values)
     rng = np.random.default_rng(0)
-    for label, members in groups:
-        count = min(len(members), CANDIDATES)
-        chosen = np.sort(rng.choice(members, count, replace=False)) if count < len(members) else members
-        positions = np.column_stack(np.divmod(chosen, band.shape[1])) + origin
-        yield Marks(positions, np.full(count, label), np.full(count, len(members) / count))
+    for label, is_short in product(values, (True, False)):
+        group = runs.select((classes == label) & (short == is_short))
+        ends = np.cumsum(group.stop - group.start)
+        if len(ends):
+            count = min(ends[-1], CANDIDATES)
+            # One pixel at random from each of `count` equal stretches.
+            chosen = ((np.arange(count) + rng.random(count) * (count < ends[-1])) * ends[-1] // count).astype(
+                int
+            )
+            run = ends.searchsorted(chosen, side="right")
+            positions = np.column_stack([group.row[run], group.stop[run] - ends[run] + chosen]) + origin
+            yield Marks(positions, np.full(count, label), np.full(count, ends[-1] / count))
+
+
+def _whole_numbers(band: np.ndarray) -> np.ndarray:
+    if band.dtype == bool:
+        return band.view(np.uint8)
+    return band if band.dtype.kind in "ui" and band.dtype.isnative else to_classes(band, 0)

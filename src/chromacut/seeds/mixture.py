@@ -45,7 +45,7 @@ class Classes(NamedTuple):
 
 
 def disc(colors: np.ndarray) -> np.ndarray:
-    """(N, 2) places on the HS plane, with hue as angle and saturation as radius, so that reds stay together."""
+    """(N, 2) places on the HS plane: hue is the angle and saturation the radius, so reds stay together."""
     hue, saturation = injection.hue_saturation(colors)
     return np.column_stack([saturation * np.cos(hue), saturation * np.sin(hue)]).astype(float)
 

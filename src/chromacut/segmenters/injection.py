@@ -22,6 +22,8 @@ from chromacut.segmenters.table import WIDEST_SHIFT, ColorTable, evaluate_cells,
 BACKGROUND_COMPONENTS = 5
 # An object's prior, against that of the whole background.
 OBJECT_PRIOR = 0.35
+# No component is widened by more than this share of the distance between the nearest classes.
+GAP_SHARE = 0.15
 SEEDS_PER_CLASS = 2000
 SEEDS_PER_COMPONENT = 200
 FRAME_PIXELS = 2048
@@ -108,7 +110,7 @@ class InjectionSegmenter(Segmenter):
         expect_array(self.learned_["priors"], np.float64, len(owners))
         expect_array(self.vector_, np.float64, 3)
         expect(starts[0] == 0 and np.all(np.diff(starts) > 0), "components")
-        expect(np.all(self.learned_["priors"] > 0), "priors")
+        expect(np.all(self.learned_["priors"] > 0) and float(self.learned_["noise"]) > 0, "widths")
         expect(np.array_equal(np.unique(owners), np.arange(len(self.classes_))), "classes")
         expect(np.all((pair >= 0) & (pair < len(self.classes_))), "pair")
         expect(0 <= int(self.learned_["shift"]) <= WIDEST_SHIFT, "shift")
@@ -116,7 +118,7 @@ class InjectionSegmenter(Segmenter):
     @cached_property
     def _plain(self) -> Gaussians:
         """The components with no injection. They find a frame's seeds, as dimming leaves them in place."""
-        return Gaussians.fit(self.learned_["colors"], self.learned_["starts"], injection.NO_VECTOR)
+        return _gaussians(self.learned_, self.learned_["colors"], injection.NO_VECTOR)
 
     def _adapt(self, frame: Frame) -> "_Likeliest":
         learned = self.learned_
@@ -143,7 +145,7 @@ class _Likeliest(NamedTuple):
     def fit(
         cls, components: dict[str, np.ndarray], colors: np.ndarray, vector: np.ndarray, shift: int
     ) -> Self:
-        gaussians = Gaussians.fit(colors, components["starts"], vector).weighted(components["priors"])
+        gaussians = _gaussians(components, colors, vector).weighted(components["priors"])
         return cls(gaussians, components["owners"], shift)
 
     def indices(self, colors: np.ndarray) -> np.ndarray:
@@ -170,19 +172,27 @@ def _components(classes: list[np.ndarray]) -> dict[str, np.ndarray]:
     shares = np.bincount(members) / len(members)
     background = [classes[0][members == number] for number in range(len(shares))]
     parts = list(map(_thinned, background + classes[1:]))
+    owners = np.append(np.zeros(len(shares)), range(1, len(classes))).astype(np.uint8)
+    means = np.array([part.mean(axis=0, dtype=float) for part in parts])
+    gap = np.linalg.norm(means[:, None] - means, axis=2)[owners[:, None] != owners].min()
     return {
+        "noise": np.array(max(GAP_SHARE * gap, 1e-5)),
         "colors": np.concatenate(parts),
         "starts": np.cumsum([0, *map(len, parts)], dtype=np.int64),
-        "owners": np.append(np.zeros(len(shares)), range(1, len(classes))).astype(np.uint8),
+        "owners": owners,
         "priors": np.append(shares, np.full(len(classes) - 1, OBJECT_PRIOR)),
     }
+
+
+def _gaussians(components: dict[str, np.ndarray], colors: np.ndarray, vector: np.ndarray) -> Gaussians:
+    return Gaussians.fit(colors, components["starts"], vector, float(components["noise"]))
 
 
 def _core_intensities(components: dict[str, np.ndarray], seeds: Seeds) -> np.ndarray:
     """How bright each component's truncated seeds are in the training scenes."""
     colors, starts = components["colors"], components["starts"]
     scenes = [valid_colors(record.anonymous().scene)[:: len(seeds.records)] for record in seeds.records]
-    plain = Gaussians.fit(colors, starts, injection.NO_VECTOR)
+    plain = _gaussians(components, colors, injection.NO_VECTOR)
     pairs = zip(
         plain.cores(np.concatenate(scenes), components["owners"] > 0),
         np.split(colors, starts[1:-1]),

@@ -35,7 +35,7 @@ class ColorTable:
         self._served = 0
 
     def apply(self, rgb: np.ndarray) -> np.ndarray:
-        """(h, w) uint8 indices. Pixels of more than 8 bits have too many colours for a table, and get none."""
+        """(h, w) uint8 indices. Deeper pixels have too many colours for a table, and are evaluated."""
         if rgb.dtype != np.uint8:
             return _in_batches(self._function, to_colors(rgb.reshape(-1, 3)), np.uint8).reshape(rgb.shape[:2])
         self._prepare(rgb)

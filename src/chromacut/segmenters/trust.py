@@ -9,6 +9,8 @@ from chromacut.color.spaces import valid_colors
 from chromacut.seeds import Seeds
 
 SAMPLE_PIXELS = 2048
+# A frame whose fit is below this is pointed out to the user.
+POOR_FIT = 0.7
 # A colour is familiar if a training frame had one in the same or a neighbouring cell of this grid.
 FAMILIAR_BINS = 48
 # Two classes are confused if they share this much of their colours, which costs a quarter of their pixels.

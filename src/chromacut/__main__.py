@@ -1,0 +1,5 @@
+"""``python -m chromacut``."""
+
+from chromacut.cli import main
+
+main()

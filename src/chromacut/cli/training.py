@@ -1,0 +1,40 @@
+"""The arguments of commands that learn from images and their marks."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from chromacut.cli.outputs import progress_bars
+from chromacut.errors import ChromacutError
+
+if TYPE_CHECKING:
+    from chromacut.seeds import Seeds
+
+Pairs = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="IMAGE LABELS...",
+        help="Each image or video, then its labels or its CSV of points from napari.",
+    ),
+]
+Background = Annotated[int, typer.Option(min=0, help="The background's label value: 0 for complete masks.")]
+
+
+def pooled_seeds(paths: list[Path], **options: Any) -> "Seeds":
+    """The seeds of each pair of an image and its marks, read by `read_seeds` with ``options``."""
+    if len(paths) % 2:
+        raise ChromacutError(f"{paths[-1]} has no labels. Give pairs: each image, then its labels.")
+    from chromacut.io import read_seeds
+    from chromacut.seeds import Seeds
+
+    seeds, count = Seeds(), len(paths) // 2
+    with progress_bars() as report:
+        for done, (image, marks) in enumerate(zip(paths[::2], paths[1::2], strict=True)):
+            report(image, done, count)
+            try:
+                seeds += read_seeds(image, marks, **options)
+            except ChromacutError as error:
+                raise ChromacutError(f"{image} with {marks}: {error}") from error
+        report(paths[-2], count, count)
+    return seeds
