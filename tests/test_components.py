@@ -2,17 +2,15 @@ import numpy as np
 import pytest
 from skimage.measure import label
 
-from chromacut.kernels import components
 from chromacut.kernels.components import areas, connect, find_runs, paint
 
 
 @pytest.mark.parametrize("diagonal", [False, True])
 @pytest.mark.parametrize("background", [False, True])
-def test_components_agree_with_scikit_image(diagonal, background, monkeypatch):
-    monkeypatch.setattr(components, "PIXELS_PER_PASS", 200)
+def test_components_agree_with_scikit_image(diagonal, background):
     rng = np.random.default_rng(0)
     for _ in range(100):
-        labels = rng.choice(3, rng.integers(1, 40, 2), p=rng.dirichlet([1, 1, 1])).astype(np.uint8)
+        labels = rng.choice(3, rng.integers(1, [20, 150]), p=rng.dirichlet([1, 1, 1])).astype(np.uint8)
         runs = find_runs(labels, background)
         ids, count = connect(runs, diagonal)
         found = np.zeros(labels.shape, np.uint32)

@@ -35,20 +35,6 @@ def test_figures_agree_with_regionprops(seed, scale):
     for row, region in zip(table.to_dict("records"), regions, strict=True):
         box = np.multiply(region.bbox, scale * 2)
         axes = region.axis_major_length, region.axis_minor_length
-        names = [
-            "area",
-            "centroid_y",
-            "centroid_x",
-            "top",
-            "left",
-            "bottom",
-            "right",
-            "major_axis",
-            "minor_axis",
-            "red",
-            "green",
-            "blue",
-        ]
         expected = [region.area, *region.centroid, *box, *axes, *region.intensity_mean]
         np.testing.assert_allclose(
             [row[name] for name in table.columns[4:].drop("orientation")], expected, atol=1e-6

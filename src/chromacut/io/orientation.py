@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chromacut.kernels.turning import copy_rgb
+
 EXIF_ORIENTATION = 274
 
 
@@ -36,8 +38,6 @@ class Orientation(NamedTuple):
         turned = picture.swapaxes(0, 1) if self.transpose else picture
         turned = turned[:: -1 if self.flip_rows else 1, :: -1 if self.flip_columns else 1]
         if any(self) and picture.shape[2:] == (3,) and picture.dtype.isnative:
-            from chromacut.kernels.turning import copy_rgb
-
             return copy_rgb(turned)
         return np.ascontiguousarray(turned)
 

@@ -1,4 +1,4 @@
-"""The kinds of file, finding them, and saying why one cannot be read. Nothing heavy is imported."""
+"""The kinds of file, finding them, and saying why one cannot be read."""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +17,6 @@ TIFF_SUFFIXES = (".tif", ".tiff", ".btf", ".svs", ".ndpi", ".scn", ".qptiff")
 JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif")
 IMAGE_SUFFIXES = (*JPEG_SUFFIXES, ".png", ".bmp", ".webp", ".avif", ".jp2", ".ppm", ".tga", *TIFF_SUFFIXES)
 LABEL_SUFFIXES = (".tif", ".tiff", ".zarr", ".png")
-MATRICES = ("bt601", "bt709", "bt2020")
 
 
 def existing(path: str | PathLike[str]) -> Path:

@@ -17,6 +17,8 @@ from chromacut.io.packets import MISSING, demux, list_packets, open_video
 
 # Decoded on opening, to see which of the first packets give no frame. Codecs reorder no more than this.
 PROBED_PACKETS = 16
+# Enough to tell fields from frames, where timestamps show that nothing comes before the first keyframe.
+FEW_PACKETS = 4
 # FFmpeg's choice too, for a stream that tells nothing of time.
 DEFAULT_RATE = 25
 
@@ -90,7 +92,11 @@ def _probe(container: Any, stream: Any, packets: np.ndarray, start: int) -> tupl
     """
     shown = ~packets["hidden"]
     shown[:start] = False
-    stop = min(len(packets), int(shown.argmax()) + PROBED_PACKETS) if shown.any() else start
+    if not shown.any():
+        return shown, None
+    pts = packets["pts"][shown][:PROBED_PACKETS]
+    starts_cleanly = pts[0] != MISSING and np.any(np.diff(pts) < 0) and pts[0] == pts.min()
+    stop = min(len(packets), int(shown.argmax()) + (FEW_PACKETS if starts_cleanly else PROBED_PACKETS))
     stream.thread_type = "AUTO"
     frames = []
     for place, packet in islice(enumerate(demux(container, stream)), start, stop):

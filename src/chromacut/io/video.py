@@ -11,19 +11,18 @@ from typing import Any
 
 import av
 import numpy as np
-from av.video.reformatter import Colorspace, VideoReformatter
+from av.video.reformatter import VideoReformatter
 
 from chromacut.errors import ChromacutError
+from chromacut.io.conversion import MATRICES, UNTAGGED, Conversion
 from chromacut.io.decoder import Decoder
 from chromacut.io.lazy import LazyStack
 from chromacut.io.orientation import Orientation
 from chromacut.io.packets import open_video
-from chromacut.io.paths import MATRICES, existing, reading
+from chromacut.io.paths import existing, reading
 from chromacut.io.scrubbing import Scrubber
 from chromacut.io.timeline import DEFAULT_RATE, index_video
 
-COLORSPACES = dict(zip(MATRICES, (Colorspace.ITU601, Colorspace.ITU709, Colorspace.BT2020), strict=True))
-UNTAGGED = 2  # FFmpeg's AVCOL_SPC_UNSPECIFIED
 # In phones' 10-bit video the last two bits are noise, and 16-bit frames cost several times as much.
 MAX_BITS_IN_A_BYTE = 10
 
@@ -93,13 +92,7 @@ class Video(LazyStack):
         self.pixel_aspect = 1 / aspect if self._orientation.transpose else aspect
         self._frame_bytes = sum(plane.buffer_size for plane in first.planes)
         # A screen recording may change size on the way, so every frame is given the first one's.
-        self._conversion: dict[str, Any] = {
-            "width": first.width,
-            "height": first.height,
-            "format": "rgb48le" if deep else "rgb24",
-            "src_colorspace": COLORSPACES[matrix] if matrix and not first.format.is_rgb else None,
-            "threads": 1,
-        }
+        self._conversion = Conversion(first.height, first.width, self.dtype, matrix)
         self._start()
 
     def _start(self) -> None:
@@ -124,10 +117,7 @@ class Video(LazyStack):
         return self._timeline.numbers[self._timeline.keys].clip(0)
 
     def _to_rgb(self, frame: av.VideoFrame, reformatter: VideoReformatter) -> np.ndarray:
-        converted = reformatter.reformat(frame, **self._conversion)
-        rgb = converted.to_ndarray()
-        # A frame that was RGB already belongs to the codec or the cache.
-        return self._orientation.upright(rgb.copy() if converted is frame else rgb)
+        return self._orientation.upright(self._conversion.to_rgb(frame, reformatter))
 
     def close(self) -> None:
         """Let go of the file and the cached frames. Reading a frame opens it again."""

@@ -3,14 +3,19 @@
 A label image has about a hundredth as many runs as pixels, so only finding them touches every pixel.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 
 from chromacut.kernels.threads import kernel
 
-# Runs are gathered from this many pixels at a time, which bounds the scratch space.
-PIXELS_PER_PASS = 1 << 21
+# Multiplying by this brings the lowest bits of a word's eight bytes together in its top byte.
+GATHER_BITS = np.uint64(0x0102040810204080)
+# numba makes a float of a signed and an unsigned integer, and tests signed indices for being negative.
+ONE = np.uint64(1)
 
 
 class Runs(NamedTuple):
@@ -28,15 +33,9 @@ class Runs(NamedTuple):
 
 def find_runs(labels: np.ndarray, background: bool = False) -> Runs:
     """The runs of a 2-D array of integers; those of 0 only if ``background``."""
-    height, width = labels.shape
-    step = max(1, PIXELS_PER_PASS // max(1, width))
-    parts = []
-    for top in range(0, max(1, height), step):
-        band = np.ascontiguousarray(labels[top : top + step]).view()
-        band.flags.writeable = False  # or numba would compile once for each kind of array
-        parts.append(_find_runs(band, top, background))
-    row, start, stop, value = (np.concatenate(field) for field in zip(*parts, strict=True))
-    return Runs(row, start, stop, value)
+    labels = np.ascontiguousarray(labels if labels.size else labels.reshape(0, 1)).view()
+    labels.flags.writeable = False  # or numba would compile once for each kind of array
+    return Runs(*_find_runs(labels, background))
 
 
 def connect(runs: Runs, diagonal: bool = True) -> tuple[np.ndarray, int]:
@@ -57,34 +56,55 @@ def paint(out: np.ndarray, runs: Runs, values: np.ndarray) -> None:
     _paint(out, runs.row, runs.start, runs.stop, values.astype(out.dtype))
 
 
+@intrinsic
+def _lowest_bit(context: Any, word: Any) -> Any:
+    """The place of the lowest bit that is set, in one instruction."""
+    return numba.uint64(numba.uint64), lambda _, build, __, given: build.cttz(given[0], ir.IntType(1)(1))
+
+
 @kernel
-def _find_runs(labels: np.ndarray, top: int, background: bool) -> tuple[np.ndarray, ...]:
+def _find_runs(labels: np.ndarray, background: bool) -> tuple[np.ndarray, ...]:
     height, width = labels.shape
-    rows = np.empty(labels.size, np.int32)
-    starts = np.empty(labels.size, np.int32)
-    stops = np.empty(labels.size, np.int32)
-    values = np.empty(labels.size, labels.dtype)
-    # A byte for each place where a run ends, so that eight places can be passed over at once.
-    ends = np.zeros((width + 7) // 8 * 8, np.uint8)
-    words = ends.view(np.uint64)
+    # A byte for each pixel of a row, set where a run ends, and the same as a bit for each pixel of the frame.
+    ends = np.zeros((width + 63) // 64 * 64, np.uint8)
+    masks = np.empty((height, len(ends) // 64), np.uint64)
     count = 0
-    for y in range(height if width else 0):
-        line = labels[y]
-        for x in range(width - 1):
-            ends[x] = line[x] != line[x + 1]
-        ends[width - 1] = 1
-        start = 0
-        for word in range(len(words)):
-            if words[word] == 0:
-                continue
-            for x in range(8 * word, 8 * word + 8):
-                if ends[x]:
-                    if background or line[x] != 0:
-                        rows[count], starts[count], stops[count] = top + y, start, x + 1
-                        values[count] = line[x]
-                        count += 1
-                    start = x + 1
-    return rows[:count].copy(), starts[:count].copy(), stops[:count].copy(), values[:count].copy()
+    for y in range(height):
+        count += _mark_ends(labels[y], ends, masks[y], background)
+    rows, starts, stops = (
+        np.empty(count + 1, np.int32),
+        np.empty(count + 1, np.int32),
+        np.empty(count + 1, np.int32),
+    )
+    values = np.empty(count + 1, labels.dtype)
+    run = np.uint64(0)
+    for y in range(height):
+        start = np.uint64(0)
+        for word in range(masks.shape[1]):
+            mask = masks[y, word]
+            while mask:
+                x = np.uint64(64 * word) + _lowest_bit(mask)
+                mask &= mask - ONE
+                # Always written, and then kept or not: a branch here would be mispredicted half the time.
+                rows[run], starts[run], stops[run], values[run] = y, start, x + ONE, labels[y, x]
+                run += np.uint64(background | (labels[y, x] != 0))
+                start = x + ONE
+    return rows[:count], starts[:count], stops[:count], values[:count]
+
+
+@kernel
+def _mark_ends(line: np.ndarray, ends: np.ndarray, masks: np.ndarray, background: bool) -> int:
+    """Set the bit of each run's last pixel, and count the runs to keep. Every loop here is vectorised."""
+    count = np.int32(background | (line[-1] != 0))
+    for x in range(len(line) - 1):
+        differs = line[x] != line[x + 1]
+        ends[x] = differs
+        count = np.int32(count + (differs & (background | (line[x] != 0))))
+    ends[len(line) - 1] = 1
+    words, packed = ends.view(np.uint64), masks.view(np.uint8)
+    for word in range(len(words)):
+        packed[word] = words[word] * GATHER_BITS >> np.uint64(56)
+    return count
 
 
 @kernel

@@ -138,8 +138,11 @@ class _Job:
         frames = checked_frames(self.frames, len(source))
         outputs = self._outputs_for(name, len(frames))
         if outputs.labels and any(stored_form(path)[1]):
-            note = f"{path.name} is turned upright by its EXIF tag, and so are its labels."
-            warnings.warn(f"{note} napari's own reader ignores the tag: use chromacut's.", stacklevel=3)
+            warnings.warn(
+                f"{path.name} is turned upright by its EXIF tag, and so are its labels. "
+                "To see them together, open it with chromacut: napari's own reader ignores the tag.",
+                stacklevel=3,
+            )
         on_frame: Progress | None = progress
         if self.client:
             results = cluster.results(self.client, self.model, source, path, frames, outputs)
