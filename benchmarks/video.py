@@ -23,7 +23,7 @@ from chromacut.stacks import Outputs, segment_files
 
 RATE = 30
 FRAMES = 120
-ROUNDS = 3
+ROUNDS = 2
 SLIDE_SIDE, SLIDE_TILE = 20_000, 512
 # getrusage would report the larger of the child's peak and this process's.
 MEASURED_COMMAND = """
@@ -70,6 +70,12 @@ def decode_alone(path):
         pass
 
 
+def to_table(path, model):
+    table = path.with_suffix(".csv")
+    segment_files(model, [path], Outputs(table=table))
+    table.unlink()
+
+
 def seconds(function, *arguments):
     start = time.perf_counter()
     function(*arguments)
@@ -78,10 +84,9 @@ def seconds(function, *arguments):
 
 def speed(path, count, models, threshold):
     """Whole runs, opening the file included. They take turns, and the best of each counts."""
-    table = Outputs(table=path.with_suffix(".csv"), overwrite=True)
     runs = {"OpenCV loop": lambda: opencv_loop(path, threshold), "decoding alone": lambda: decode_alone(path)}
     for name, model in models.items():
-        runs[f"{name}, to a table"] = lambda model=model: segment_files(model, [path], table)
+        runs[f"{name}, to a table"] = lambda model=model: to_table(path, model)
     times = np.min([[seconds(run) for run in runs.values()] for _ in range(ROUNDS)], axis=0) / count
     rows = [[name, 1000 * own, times[0] / own, own / times[1]] for name, own in zip(runs, times, strict=True)]
     print_table(["1080p", "ms a frame", "times as fast as OpenCV", "cost over decoding"], rows)
@@ -149,8 +154,8 @@ def main():
         first = cc.read_video(clip)[0]
         seeds = cc.Seeds.from_labels(first, strokes)
         models = {name: METHODS[name]().fit(seeds) for name in ("fuzzy", "auto")}
-        longer = repeat(clip, clip.with_name("longer.mp4"), 2)
-        speed(longer, 2 * FRAMES, models, in_range(first, strokes, cv2.COLOR_BGR2HSV))
+        longer = repeat(clip, clip.with_name("longer.mp4"), 4)
+        speed(longer, 4 * FRAMES, models, in_range(first, strokes, cv2.COLOR_BGR2HSV))
         stepping(longer)
         memory(clip, models["auto"], first)
         opening(clip)

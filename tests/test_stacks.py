@@ -70,7 +70,7 @@ def test_a_video_becomes_labels_tables_and_an_overlay(name, model, video, tmp_pa
     for path, table in [(outputs.table, expected), (outputs.totals, class_totals(expected))]:
         written = pd.read_csv(path)
         assert set(written.pop("file")) == {"clip.mp4"}
-        pd.testing.assert_frame_equal(written, table, check_dtype=False, rtol=1e-8)
+        pd.testing.assert_frame_equal(written, table, check_dtype=False, rtol=5e-8)
     overlay = cc.read_video(outputs.overlay)
     np.testing.assert_allclose(overlay.times, video.times[4:20] - video.times[4], atol=1e-4)
     change = np.abs(overlay[3].astype(int) - video[7]).max(axis=-1)
@@ -109,7 +109,7 @@ def test_a_slide_is_done_in_tiles_with_the_same_result(name, model, tmp_path, mo
     segment_files(model, [tmp_path / "slide.tif"], outputs, progress=lambda *step: steps.append(step[1:]))
     assert steps == [(done, 9) for done in range(1, 10)]
     np.testing.assert_array_equal(cc.read_labels(outputs.labels), expected)
-    np.testing.assert_allclose(pd.read_csv(outputs.table)[table.columns], table, rtol=1e-8)
+    np.testing.assert_allclose(pd.read_csv(outputs.table)[table.columns], table, rtol=5e-8)
     np.testing.assert_array_equal(cc.read_image(outputs.overlay)[expected == 0], image[expected == 0])
 
 

@@ -126,7 +126,9 @@ def test_unreadable_files_are_refused(clip, tmp_path):
 @pytest.mark.parametrize("name", ["h264_vfr.mp4", "h264_audio.mp4", "hevc_10bit.mp4", "prores.mov"])
 def test_an_mp4_is_indexed_from_its_tables(name, tmp_path, monkeypatch):
     write_video(tmp_path / name, **CLIPS[name])
-    expected, _ = packets._by_reading(tmp_path / name)
+    container, stream = packets.open_video(tmp_path / name)
+    with container:
+        expected, _ = packets._by_reading(container, stream)
     monkeypatch.delattr(packets, "_by_reading")
     fields = ["pts", "pos", "size", "key"]
     np.testing.assert_array_equal(packets.list_packets(tmp_path / name)[0][fields], expected[fields])

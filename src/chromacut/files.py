@@ -68,11 +68,16 @@ def new_file(path: str | PathLike, overwrite: bool) -> Iterator[Path]:
         if draft.is_dir():
             _replace_folder(draft, path)
         else:
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())  # some file systems only now say that they are full
-            draft.replace(path)
+            _replace_file(draft, path)
     finally:
         _remove(draft)
+
+
+def _replace_file(draft: Path, path: Path) -> None:
+    if path.exists():
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())  # or a power cut could leave neither the old file nor the new
+    draft.replace(path)
 
 
 def _replace_folder(draft: Path, path: Path) -> None:

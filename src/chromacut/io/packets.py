@@ -43,9 +43,13 @@ def list_packets(path: Path) -> tuple[np.ndarray, bool]:
     """The whole video packets in the file's order, as `PACKET` records, and whether it is cut short."""
     container, stream = open_video(path)
     with container:
-        packets = _from_tables(path, container, stream) if "mp4" in container.format.name else None
+        if "mp4" not in container.format.name:
+            return _by_reading(container, stream)
+        packets = _from_tables(path, container, stream)
     if packets is None:
-        return _by_reading(path)
+        container, stream = open_video(path)
+        with container:
+            return _by_reading(container, stream)
     whole = packets["pos"] + packets["size"] <= path.stat().st_size
     return packets[whole], not whole.all()
 
@@ -55,21 +59,19 @@ def _record(packet: Any) -> tuple[int, ...]:
     return pts, dts, pos, packet.size, packet.is_keyframe, packet.is_discard
 
 
-def _by_reading(path: Path) -> tuple[np.ndarray, bool]:
-    container, video = open_video(path)
-    with container:
-        records, broken = [], False
-        ends: dict[Any, int] = {}
-        for packet in demux(container):
-            stream = packet.stream
-            if packet.pts is not None:
-                ends[stream] = max(ends.get(stream, MISSING), packet.pts + (packet.duration or 0))
-            if stream is video:
-                records.append(_record(packet))
-                broken = packet.is_corrupt
-        broken = broken or _ends_within_a_block(container)
-        end = max((float(ticks * stream.time_base) for stream, ticks in ends.items()), default=np.inf)
-        short = end + DURATION_SLACK < _stated_duration(container, video)
+def _by_reading(container: Any, video: Any) -> tuple[np.ndarray, bool]:
+    records, broken = [], False
+    ends: dict[Any, int] = {}
+    for packet in demux(container):
+        stream = packet.stream
+        if packet.pts is not None:
+            ends[stream] = max(ends.get(stream, MISSING), packet.pts + (packet.duration or 0))
+        if stream is video:
+            records.append(_record(packet))
+            broken = packet.is_corrupt
+    broken = broken or _ends_within_a_block(container)
+    end = max((float(ticks * stream.time_base) for stream, ticks in ends.items()), default=np.inf)
+    short = end + DURATION_SLACK < _stated_duration(container, video)
     return np.array(records[: len(records) - broken], PACKET), broken or short
 
 

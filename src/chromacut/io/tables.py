@@ -61,7 +61,7 @@ def append_rows(file: BinaryIO, columns: Mapping[str, Any], count: int) -> None:
     is_text = np.array([isinstance(column, Text) for column in columns.values()])
     text, edges = np.frombuffer(b"".join(cells), np.uint8), np.cumsum([0, *map(len, cells)])
     for start in range(0, count, ROWS_AT_ONCE):
-        values = np.empty((min(ROWS_AT_ONCE, count - start), len(numbers)))
+        values = np.empty((min(ROWS_AT_ONCE, count - start), len(numbers)), order="F")
         for place, column in enumerate(numbers):
             values[:, place] = column[start : start + ROWS_AT_ONCE] if np.ndim(column) else column
         file.write(print_rows(values, is_text, text, edges))

@@ -5,6 +5,7 @@ Headers give no count, or a wrong one, and seeking by time lands on wrong frames
 
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -52,8 +53,8 @@ class Timeline:
     truncated: bool
 
 
-def index_video(path: Path) -> tuple[Timeline, av.VideoFrame]:
-    """A file's timeline and its first frame."""
+def index_video(path: Path) -> tuple[Timeline, av.VideoFrame, Fraction]:
+    """A file's timeline, its first frame, and a stored pixel's width over its height."""
     packets, truncated = list_packets(path)
     container, stream = open_video(path)
     with container:
@@ -66,11 +67,11 @@ def index_video(path: Path) -> tuple[Timeline, av.VideoFrame]:
         if timed:
             order = order[np.argsort(packets["pts"][order])]
             order = order[: _count_before_gap(packets, order)] if truncated else order
-        times = _seconds(packets[order], stream)
+        times, aspect = _seconds(packets[order], stream), Fraction(stream.sample_aspect_ratio or 1)
     numbers = np.full(len(packets), -1, np.int32)
     numbers[order] = np.arange(len(order))
     keys = np.union1d([start], np.flatnonzero(packets["key"] & (numbers >= 0)))
-    return Timeline(numbers, timed, keys, packets[keys], times, truncated), first
+    return Timeline(numbers, timed, keys, packets[keys], times, truncated), first, aspect
 
 
 def decode(stream: Any, packet: Any, place: int) -> list[av.VideoFrame]:

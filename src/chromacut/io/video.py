@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
-from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from threading import Lock
@@ -18,7 +17,6 @@ from chromacut.io.conversion import MATRICES, UNTAGGED, Conversion
 from chromacut.io.decoder import Decoder
 from chromacut.io.lazy import LazyStack
 from chromacut.io.orientation import Orientation
-from chromacut.io.packets import open_video
 from chromacut.io.paths import existing, reading
 from chromacut.io.scrubbing import Scrubber
 from chromacut.io.timeline import DEFAULT_RATE, index_video
@@ -77,10 +75,7 @@ class Video(LazyStack):
 
     def __init__(self, path: Path, matrix: str | None = None) -> None:
         with reading(path):
-            self._timeline, first = index_video(path)
-            container, stream = open_video(path)
-            with container:
-                aspect = Fraction(stream.sample_aspect_ratio or 1)
+            self._timeline, first, aspect = index_video(path)
         self.path, self.times, self.truncated = path, self._timeline.times, self._timeline.truncated
         self.rate = (len(self.times) - 1) / float(self.times[-1]) if len(self.times) > 1 else DEFAULT_RATE
         self.matrix_known = bool(matrix or first.colorspace != UNTAGGED or first.format.is_rgb)

@@ -11,7 +11,13 @@ COLUMNS = RED + 3
 
 @kernel
 def sum_shapes(
-    row: np.ndarray, start: np.ndarray, stop: np.ndarray, ids: np.ndarray, count: int, top: int
+    row: np.ndarray,
+    start: np.ndarray,
+    stop: np.ndarray,
+    value: np.ndarray,
+    ids: np.ndarray,
+    count: int,
+    top: int,
 ) -> np.ndarray:
     """The boxes and raw moments of objects whose runs come in raster order, from row ``top`` on."""
     sums = np.zeros((count, COLUMNS))
@@ -19,7 +25,7 @@ def sum_shapes(
         own = sums[ids[run]]
         y, first, length = float(row[run] + top), float(start[run]), float(stop[run] - start[run])
         if own[AREA] == 0:
-            own[TOP], own[LEFT] = y, first
+            own[CLASS], own[TOP], own[LEFT] = value[run], y, first
         own[LEFT], own[BOTTOM], own[RIGHT] = min(own[LEFT], first), y + 1, max(own[RIGHT], first + length)
         pairs = length * (length - 1) / 2
         xs = length * first + pairs

@@ -2,18 +2,27 @@
 
 import math
 
+import numba
 import numpy as np
 
 from chromacut.kernels.threads import kernel
 
-DIGITS = 9
+SIGNIFICANT = 9
 # Whole numbers below this are exact in a float, and are printed in full.
 EXACT = 1e15
-# Numbers with more leading zeros than this, or more digits than EXACT, get an exponent.
+# Numbers with more leading zeros than this, or more whole digits than are significant, get an exponent.
 MAX_ZEROS = 6
 MAX_NUMBER_BYTES = 24
 POWERS = 10.0 ** np.arange(-300, 301)
 ZERO, MINUS, POINT, EXPONENT, COMMA, NEWLINE = b"0-.e,\n"
+# For each group of four digits: its characters with and without leading zeros, and how many of them count
+# before a point and after it.
+GROUP = 10_000
+_DIGITS = np.arange(GROUP)[:, None] // [1000, 100, 10, 1] % 10
+LENGTHS = 1 + np.searchsorted([10, 100, 1000], np.arange(GROUP), "right").astype(np.int8)
+DECIMALS = ((_DIGITS > 0) * [1, 2, 3, 4]).max(axis=1).astype(np.int8)
+PADDED = (_DIGITS + ZERO).astype(np.uint8)
+UNPADDED = np.take_along_axis(PADDED, (np.arange(4) - LENGTHS[:, None]) % 4, axis=1)
 
 
 @kernel
@@ -24,17 +33,40 @@ def print_rows(values: np.ndarray, is_text: np.ndarray, text: np.ndarray, edges:
         widest = max(widest, edges[cell + 1] - edges[cell])
     out = np.empty(values.size * (widest + 1), np.uint8)
     at = np.int64(0)
-    for row in values:
-        for column, value in enumerate(row):
+    for row in range(len(values)):
+        for column in range(len(is_text)):
+            value = values[row, column]
             if is_text[column]:
                 for place in range(edges[int(value)], edges[int(value) + 1]):
                     out[at] = text[place]
                     at += 1
+            elif (value == 0) | (abs(value) >= 0.1) & (abs(value) < GROUP - 1):
+                at = _print_plain(out, at, value)
             elif math.isfinite(value):
                 at = _print_number(out, at, value)
-            out[at] = COMMA if column + 1 < len(row) else NEWLINE
+            out[at] = COMMA
             at += 1
+        out[at - 1] = NEWLINE
     return out[:at]
+
+
+@numba.njit(inline="always", error_model="numpy")
+def _print_plain(out: np.ndarray, at: int, value: float) -> int:
+    """Nearly all numbers: to 8 decimals, with no branch. What is not wanted is written over by the next."""
+    whole, fraction = divmod(np.uint64(np.int64(abs(value) * 1e8 + 0.5)), np.uint64(GROUP * GROUP))
+    first, second = divmod(fraction, np.uint64(GROUP))
+    out[np.uint64(at)] = MINUS
+    at += value < 0
+    for digit in range(4):
+        out[np.uint64(at + digit)] = UNPADDED[whole, digit]
+    at += LENGTHS[whole]
+    out[np.uint64(at)] = POINT
+    for digit in range(4):
+        out[np.uint64(at + 1 + digit)], out[np.uint64(at + 5 + digit)] = (
+            PADDED[first, digit],
+            PADDED[second, digit],
+        )
+    return at + (fraction > 0) + max(DECIMALS[first], (4 + DECIMALS[second]) * (second > 0))
 
 
 @kernel
@@ -43,9 +75,9 @@ def _print_number(out: np.ndarray, at: int, value: float) -> int:
     if size < EXACT and (size == math.floor(size) or size < 1e-290):
         return _print_digits(out, at, int(value), np.int64(0))
     power = math.floor(math.log10(size))
-    digits = round(value * POWERS[len(POWERS) // 2 + DIGITS - 1 - power])
-    plain = -MAX_ZEROS <= power < DIGITS
-    at = _print_digits(out, at, digits, DIGITS - 1 - power * plain)
+    digits = round(value * POWERS[len(POWERS) // 2 + SIGNIFICANT - 1 - power])
+    plain = -MAX_ZEROS <= power < SIGNIFICANT
+    at = _print_digits(out, at, digits, SIGNIFICANT - 1 - power * plain)
     if plain:
         return at
     out[at] = EXPONENT

@@ -39,10 +39,11 @@ def to_rgb(
 ) -> None:
     """Fill (H, 3 W) uint8. Row ``y`` takes chroma, of half the width, from row ``chroma_rows[y]``."""
     width = out.shape[1] // 3
+    even = width + width % 2
     red, green, blue = (
-        np.empty(width + 1, np.int16),
-        np.empty(width + 1, np.int16),
-        np.empty(width + 1, np.int16),
+        np.empty(even, np.int16),
+        np.empty(even, np.int16),
+        np.empty(even, np.int16),
     )
     gain = np.int16(factors[0, 0])
     for y in range(len(out)):
@@ -61,10 +62,10 @@ def to_rgb(
 @kernel
 def _chroma_term(cb: np.ndarray, cr: np.ndarray, factors: np.ndarray, out: np.ndarray) -> None:
     of_cb, of_cr, offset = np.int16(factors[1]), np.int16(factors[2]), factors[3]
-    for x in range(len(out) // 2):
-        out[2 * x] = out[2 * x + 1] = (
-            np.int32(offset + of_cb * np.int32(cb[x]) + of_cr * np.int32(cr[x])) >> FACTOR_BITS
-        )
+    pairs = out.view(np.uint32)
+    for x in range(len(pairs)):
+        term = np.int32(offset + of_cb * np.int32(cb[x]) + of_cr * np.int32(cr[x])) >> FACTOR_BITS
+        pairs[x] = np.uint16(term) * 0x10001  # the same for two pixels
 
 
 @numba.njit(inline="always")

@@ -37,8 +37,7 @@ def find_objects(labels: Any, frame: Frame | None = None, by_value: bool = False
     above = None
     for top in range(0, height, step):
         runs, ids, found = number_objects(labels[top : top + step])
-        sums = sum_shapes(runs.row, runs.start, runs.stop, ids, found, top)
-        sums[ids, CLASS] = runs.value
+        sums = sum_shapes(*runs, ids, found, top)
         if frame and found:
             _add_colors(sums, runs, ids, frame.stored(slice(top, top + step)))
         parts.append(sums)
@@ -101,6 +100,7 @@ def _merge(sums: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 def shape_columns(sums: np.ndarray, scale: tuple[float, float]) -> dict[str, np.ndarray]:
     """Area, centroid, box, orientation and axes, defined as scikit-image's ``regionprops`` defines them."""
+    sums = np.asfortranarray(sums)
     area, top, left = sums[:, AREA], sums[:, TOP], sums[:, LEFT]
     # Moved to the box's corner while they are still exact, or rounding would tilt symmetric objects.
     y, x = sums[:, Y] - area * top, sums[:, X] - area * left
@@ -109,7 +109,7 @@ def shape_columns(sums: np.ndarray, scale: tuple[float, float]) -> dict[str, np.
     high, wide = scale
     var_y, var_x = (area * yy - y * y) * (high / area) ** 2, (area * xx - x * x) * (wide / area) ** 2
     covariance = (area * yx - y * x) * high * wide / area**2
-    mean, spread = (var_y + var_x) / 2, np.hypot((var_y - var_x) / 2, covariance)
+    mean, spread = (var_y + var_x) / 2, np.sqrt((var_y - var_x) ** 2 / 4 + covariance**2)
     diagonal = np.where(covariance > 0, np.pi / 4, -np.pi / 4)
     return {
         "area": area * high * wide,

@@ -113,12 +113,12 @@ def _check(outputs: Outputs, many: dict[str, bool], count: int, protected: list[
     for kind in many:
         if count > 1 and not many[kind]:
             raise ChromacutError(
-                f"There are {count} inputs, but {outputs.paths[kind]} is one file. Give a folder for the {kind}, "
-                f"or a pattern such as out/{{name}}{outputs.paths[kind].suffix}."
+                f"There are {count} inputs, but {outputs.paths[kind]} is one file. "
+                f"Give a folder for the {kind}, or a pattern such as out/{{name}}{outputs.paths[kind].suffix}."
             )
-    fixed = replace(outputs, **dict.fromkeys(kind for kind in many if many[kind]))  # type: ignore[arg-type]
-    if fixed.paths or not many:
-        fixed.check(protected)
+    fixed = {kind: path for kind, path in outputs.paths.items() if not many.get(kind)}
+    if fixed or not many:
+        Outputs(**fixed, overwrite=outputs.overwrite).check(protected)
 
 
 @dataclass
