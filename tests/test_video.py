@@ -7,6 +7,7 @@ import pytest
 
 from chromacut.errors import ChromacutError
 from chromacut.io import decoder, lazy, packets, read_video, scrubbing
+from chromacut.io.conversion import Conversion
 from tests import videos
 from tests.videos import CLIPS, draw_frame, patch_error, read_index, write_video
 
@@ -48,6 +49,18 @@ def test_every_kind_of_file_gives_its_frames_colours_and_times(name, tmp_path):
     check_frames(video, range(count))
     if name.startswith("lossless") and video.dtype == np.uint8:
         np.testing.assert_array_equal(video[5], draw_frame(5))
+
+
+@pytest.mark.parametrize("pix_fmt", ["yuv420p", "yuv422p", "yuv420p10le"])
+@pytest.mark.parametrize("full", [False, True])
+@pytest.mark.parametrize("matrix", videos.MATRICES)
+def test_colours_are_converted_as_exactly_as_they_are_stored(pix_fmt, full, matrix):
+    colors = np.random.default_rng(0).integers(0, 256, (50, 50, 3))
+    rgb = colors.repeat(2, axis=0).repeat(2, axis=1)[:99, :99]
+    frame = videos.to_yuv(rgb, pix_fmt, matrix, full)
+    frame.color_range = 2 if full else 1
+    converted = Conversion(99, 99, np.dtype(np.uint8), "bt" + matrix).to_rgb(frame, None)
+    np.testing.assert_allclose(converted, rgb, atol=0 if "10" in pix_fmt else 2)
 
 
 def test_gif(tmp_path):
@@ -149,7 +162,7 @@ def test_indexing_is_numpys(clip):
 
 def test_the_whole_of_a_long_video_is_refused(clip, monkeypatch):
     monkeypatch.setattr(lazy, "MAX_BYTES_AT_ONCE", 1_000_000)
-    with pytest.raises(ChromacutError, match="100 frames at once"):
+    with pytest.raises(ChromacutError, match="loop over the frames"):
         np.asarray(read_video(clip))
 
 

@@ -81,7 +81,7 @@ def patch_error(rgb: np.ndarray) -> float:
     return float(np.abs(_cell_means(rgb, 2, len(PATCHES)) - PATCHES).max())
 
 
-def _to_yuv(rgb: np.ndarray, pix_fmt: str, matrix: str, full: bool) -> av.VideoFrame:
+def to_yuv(rgb: np.ndarray, pix_fmt: str, matrix: str, full: bool) -> av.VideoFrame:
     kr, kb = MATRICES[matrix][:2]
     r, g, b = np.moveaxis(rgb / 255.0, -1, 0)
     luma = kr * r + (1 - kr - kb) * g + kb * b
@@ -143,7 +143,7 @@ def write_video(
             rgb = draw_frame(first + i, *size)
             rgb = np.rot90(rgb[:, ::-1] if hflip else rgb, -rotation // 90)
             if is_yuv:
-                frame = _to_yuv(rgb, pix_fmt, matrix, full)
+                frame = to_yuv(rgb, pix_fmt, matrix, full)
                 if tagged:
                     frame.colorspace, frame.color_range = context.colorspace, context.color_range
             else:
@@ -219,7 +219,7 @@ def write_field_pairs(path, n=40):
     with av.open(str(path), "w", format="mpegts") as out:
         stream = out.add_mux_stream("h264", rate=25, width=192, height=128)
         for index in range(n):
-            frame = _to_yuv(draw_frame(index), "yuv420p", "601", False)
+            frame = to_yuv(draw_frame(index), "yuv420p", "601", False)
             planes = [np.frombuffer(p, np.uint8).reshape(p.height, -1)[:, : p.width] for p in frame.planes]
             for bottom in (0, 1):
                 start = headers if index % 10 == 0 and not bottom else b""
@@ -286,7 +286,11 @@ CLIPS = {
     },
     "screen.flv": {},
     "screen.wmv": {"codec": "wmv2", "options": FINE, "matrix": "601"},
-    "screen_vp8.webm": {"codec": "libvpx", "options": {**FINE, "g": "30", "b": "2M"}, "matrix": "601"},
+    "screen_vp8.webm": {
+        "codec": "libvpx",
+        "options": {**FINE, "g": "30", "b": "2M", "deadline": "realtime", "threads": "1"},
+        "matrix": "601",
+    },
     "screen_rle.mov": {"codec": "qtrle", "options": {}, "pix_fmt": "rgb24", "n": 30},
     "prores.mov": {"codec": "prores_ks", "options": {}, "pix_fmt": "yuv422p10le", "n": 12},
     "lossless_ffv1.mkv": {"codec": "ffv1", "options": {}, "pix_fmt": "bgr0", "n": 30},

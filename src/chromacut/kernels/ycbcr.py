@@ -5,7 +5,6 @@ FFmpeg's conversion takes twice as long, is up to 3 levels out, and differs betw
 
 from functools import cache
 
-import numba
 import numpy as np
 
 from chromacut.kernels.threads import kernel
@@ -39,24 +38,24 @@ def to_rgb(
 ) -> None:
     """Fill (H, 3 W) uint8. Row ``y`` takes chroma, of half the width, from row ``chroma_rows[y]``."""
     width = out.shape[1] // 3
-    even = width + width % 2
-    red, green, blue = (
-        np.empty(even, np.int16),
-        np.empty(even, np.int16),
-        np.empty(even, np.int16),
-    )
-    gain = np.int16(factors[0, 0])
+    light, terms = np.empty(width, np.int16), np.empty((3, width + width % 2), np.int16)
+    red, green, blue = np.empty(width, np.uint8), np.empty(width, np.uint8), np.empty(width, np.uint8)
+    # Each step is a loop of its own, as only simple loops are vectorised well.
     for y in range(len(out)):
         if y == 0 or chroma_rows[y] != chroma_rows[y - 1]:
-            _chroma_term(cb[chroma_rows[y]], cr[chroma_rows[y]], factors[0], red)
-            _chroma_term(cb[chroma_rows[y]], cr[chroma_rows[y]], factors[1], green)
-            _chroma_term(cb[chroma_rows[y]], cr[chroma_rows[y]], factors[2], blue)
-        source, target = luma[y], out[y]
-        for x in range(width):
-            light = np.int16(np.int32(np.int32(source[x]) * gain) >> FACTOR_BITS)
-            target[3 * x] = _level(light + red[x])
-            target[3 * x + 1] = _level(light + green[x])
-            target[3 * x + 2] = _level(light + blue[x])
+            for channel in range(3):
+                _chroma_term(cb[chroma_rows[y]], cr[chroma_rows[y]], factors[channel], terms[channel])
+        _luma_term(luma[y], np.int16(factors[0, 0]), light)
+        _add_terms(light, terms[0], red)
+        _add_terms(light, terms[1], green)
+        _add_terms(light, terms[2], blue)
+        _interleave(red, green, blue, out[y])
+
+
+@kernel
+def _luma_term(luma: np.ndarray, gain: int, out: np.ndarray) -> None:
+    for x in range(len(out)):
+        out[x] = np.int32(np.int32(luma[x]) * gain) >> FACTOR_BITS
 
 
 @kernel
@@ -68,7 +67,14 @@ def _chroma_term(cb: np.ndarray, cr: np.ndarray, factors: np.ndarray, out: np.nd
         pairs[x] = np.uint16(term) * 0x10001  # the same for two pixels
 
 
-@numba.njit(inline="always")
-def _level(total: int) -> np.int16:
-    """Without the casts and the inlining, numba widens to 64 bits and the loop is not vectorised."""
-    return min(max(np.int16(np.int16(total) >> FRACTION), np.int16(0)), np.int16(255))
+@kernel
+def _add_terms(light: np.ndarray, chroma: np.ndarray, out: np.ndarray) -> None:
+    """The casts keep numba from widening to 64 bits, which would leave a vector a quarter of the pixels."""
+    for x in range(len(out)):
+        out[x] = min(max(np.int16(np.int16(light[x] + chroma[x]) >> FRACTION), np.int16(0)), np.int16(255))
+
+
+@kernel
+def _interleave(red: np.ndarray, green: np.ndarray, blue: np.ndarray, out: np.ndarray) -> None:
+    for x in range(len(red)):
+        out[3 * x], out[3 * x + 1], out[3 * x + 2] = red[x], green[x], blue[x]

@@ -114,7 +114,7 @@ def _check(outputs: Outputs, many: dict[str, bool], count: int, protected: list[
         if count > 1 and not many[kind]:
             raise ChromacutError(
                 f"There are {count} inputs, but {outputs.paths[kind]} is one file. "
-                f"Give a folder for the {kind}, or a pattern such as out/{{name}}{outputs.paths[kind].suffix}."
+                f"Give a folder for the {kind}, or a pattern like out/{{name}}{outputs.paths[kind].suffix}."
             )
     fixed = {kind: path for kind, path in outputs.paths.items() if not many.get(kind)}
     if fixed or not many:
