@@ -1,5 +1,7 @@
 """Check the two papers' claims on real data."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from scipy import ndimage
@@ -9,7 +11,6 @@ from benchmarks import protocol
 from benchmarks.timing import data_folder, print_table
 from chromacut import fuzzy
 from chromacut.color.spaces import LUMA
-from chromacut.seeds.marks import frame_luminance
 from chromacut.segmenters import METHODS
 
 VARIANTS = ("falsity", "truth", "fixed", "adaptive")
@@ -62,11 +63,11 @@ def local_thresholds(model):
     return predict
 
 
-def variants(data):
+def variants(data, space):
     """Pooled F1, trained on the masks of half the photographs of people and scored on the others."""
     items = list(protocol.read_set(data / "skin" / "people"))
     seeds = sum(mask_seeds(image, truth) for image, truth, _ in items[::2])
-    models = {variant: cc.FuzzySegmenter(space="rg", variant=variant).fit(seeds) for variant in VARIANTS}
+    models = {variant: cc.FuzzySegmenter(space=space, variant=variant).fit(seeds) for variant in VARIANTS}
     methods = {variant: model.predict for variant, model in models.items()}
     methods["adaptive, local luminance"] = local_thresholds(models["adaptive"])
     counts = np.zeros((len(methods), len(LIGHTS), 2))
@@ -77,12 +78,22 @@ def variants(data):
                 found = predict(lit) > 0
                 counts[row, column] += 2 * (found & skin).sum(), found.sum() + skin.sum()
     f1 = counts[..., 0] / counts[..., 1]
-    print_table(["Variant", *LIGHTS], [[name, *row] for name, row in zip(methods, f1, strict=True)])
-    ratio = np.mean([frame_luminance(cc.Source(image).frame())[1] for image, _, _ in items])
-    rows = [
-        [luminance, *models["adaptive"].thresholds(luminance, ratio)[0]] for luminance in (0.2, 0.45, 0.7)
-    ]
-    print_table(["L", "alpha_t", "alpha_f"], rows)
+    print_table(
+        [f"Variant, in `{space}`", *LIGHTS], [[name, *row] for name, row in zip(methods, f1, strict=True)]
+    )
+
+
+def variants_on_video(data):
+    """The lighting protocol, in the best ranked space: one training frame, and so copies in other lights."""
+
+    def fitter(variant, wrap=lambda model: model.predict):
+        model = partial(cc.FuzzySegmenter, variant=variant)
+        return lambda images, marks: wrap(model().fit(cc.Seeds.from_labels(images[0], marks[0])))
+
+    methods = {variant: fitter(variant) for variant in VARIANTS}
+    methods["adaptive, local luminance"] = fitter("adaptive", local_thresholds)
+    rows = [[name, *map(protocol.lighting(fit, data).get, LIGHTS)] for name, fit in methods.items()]
+    print_table(["Variant, on video", *LIGHTS], rows)
 
 
 def injection(data):
@@ -119,5 +130,9 @@ def one_click(data):
 
 if __name__ == "__main__":
     folder = data_folder(__doc__)
-    for check in (spaces, variants, injection, one_click):
-        check(folder)
+    spaces(folder)
+    for name in ("rg", "RGB"):
+        variants(folder, name)
+    variants_on_video(folder)
+    injection(folder)
+    one_click(folder)

@@ -21,7 +21,7 @@ USUAL_CUTS = (0.02, 0.3)
 STRAYING = 0.02
 # The weights of eq. 5 that are tried, and the IoU that a weight of 1 has to earn to be worth having.
 WEIGHTS = np.append(0, np.outer(np.geomspace(0.01, 0.8, 16), [1, -1]))
-PULL = 0.05
+PULL = 0.02
 # The least widths of the sigmoids in L and D.
 LEAST_SPREAD = (0.05, 0.25)
 
@@ -124,7 +124,7 @@ def fixed_cuts(surface: np.ndarray, variant: Variant) -> tuple[float, float]:
         return 0.0, LEVELS[np.argmax(surface[0, :-1] - straying[1])]
     merit = surface[1:, :-1] - straying[0][:, None] - straying[1]
     row, col = np.unravel_index(merit.argmax(), merit.shape)
-    return LEVELS[row], LEVELS[col]
+    return float(LEVELS[row]), float(LEVELS[col])
 
 
 def fixed_parameters(cuts: tuple[float, float]) -> np.ndarray:

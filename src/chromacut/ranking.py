@@ -70,7 +70,9 @@ def held_out_surfaces(
 ) -> np.ndarray:
     """Each object class's `fuzzy.iou_surface`, every seed being judged by the other folds' histograms."""
     cells, classes = bins.cells(colors), indices.max() + 1
-    counts = bins.count(cells, indices * FOLDS + folds, classes * FOLDS).reshape(classes, FOLDS, *bins.shape)
+    counts = bins.histograms(cells, indices * FOLDS + folds, classes * FOLDS).reshape(
+        classes, FOLDS, *bins.shape
+    )
     totals = counts.sum(axis=1, keepdims=True)
     training = totals - counts
     for index, fold in np.argwhere(~training.reshape(classes, FOLDS, -1).any(axis=2)):

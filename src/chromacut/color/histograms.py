@@ -65,7 +65,7 @@ class Bins(NamedTuple):
         cells[outside] = self.size
         return cells
 
-    def count(self, cells: np.ndarray, groups: np.ndarray, group_count: int) -> np.ndarray:
+    def histograms(self, cells: np.ndarray, groups: np.ndarray, group_count: int) -> np.ndarray:
         """Histograms (groups, *shape) of ``cells``."""
         counts = np.bincount(groups * (self.size + 1) + cells, minlength=group_count * (self.size + 1))
         return counts.reshape(group_count, -1)[:, :-1].astype(np.float32).reshape(group_count, *self.shape)

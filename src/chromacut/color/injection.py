@@ -160,4 +160,4 @@ def core(below_peak: np.ndarray, colors: np.ndarray, shares: tuple[float, float]
 
 def _doubles(array: np.typing.ArrayLike) -> np.ndarray:
     """One type and layout, so that each kernel is compiled once."""
-    return np.require(array, np.float64, "CW")
+    return np.require(array, np.float64, ["C", "W"])

@@ -106,7 +106,7 @@ def _read_only(array: np.ndarray) -> np.ndarray:
 
 def _interleaved(stored: np.ndarray) -> np.ndarray:
     out = np.empty((*stored.shape[:2], 3), stored.dtype)
-    in_bands(lambda start, stop: interleave(stored[start:stop], out[start:stop]), *out.shape[:2])
+    in_bands(lambda start, stop: interleave(stored[start:stop], out[start:stop]), len(out), out.shape[1])
     return out
 
 
@@ -116,6 +116,7 @@ def _rescaled(rgb: np.ndarray, white_level: float, deep: bool) -> tuple[np.ndarr
     factor = np.float32(top / white_level)
     gaps = in_bands(
         lambda start, stop: rescale(rgb[start:stop].reshape(-1), factor, top, out[start:stop].reshape(-1)),
-        *out.shape[:2],
+        len(out),
+        out.shape[1],
     )
     return out, any(gaps)

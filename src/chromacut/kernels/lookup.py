@@ -15,6 +15,7 @@ from chromacut.kernels.threads import kernel
 # A table holds each value plus 1, so that a new one is all zeros and takes no memory until it is used.
 UNKNOWN = 0
 MISSED = 255
+STRETCH = 32
 
 
 @intrinsic
@@ -52,13 +53,17 @@ def _eight_cells(context: Any, rgb: Any, shift: Any, cells: Any, first: Any) -> 
 
 
 @kernel
+def _in_eights(pixels: int) -> int:
+    """How many pixels `_eight_cells` may take: it leaves three, so that no read goes past the end."""
+    return max(pixels - 3, 0) // 8 * 8
+
+
+@kernel
 def cells_of(flat_rgb: np.ndarray, shift: int, cells: np.ndarray) -> None:
     """The uint32 cell of each pixel of contiguous uint8 RGB."""
-    # The last three pixels are left to the plain loop, so that no read goes past the end.
-    quick = max(cells.size - 3, 0) // 8 * 8
+    quick, bits = _in_eights(cells.size), 8 - shift
     for x in range(0, quick, 8):
         _eight_cells(flat_rgb, shift, cells, x)
-    bits = 8 - shift
     for x in range(quick, cells.size):
         red, green, blue = (
             flat_rgb[3 * x] >> shift,
@@ -74,18 +79,24 @@ def look_up(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Set ``out`` from the table, for (h, 3 w) pixels. Return the flat places and cells that it lacks."""
     height, width = out.shape
-    cells = np.empty(width, np.uint32)
+    cells, following = np.empty(width, np.uint32), np.empty(width, np.uint32)
     places, missed = np.empty(width, np.uint32), np.empty(width, np.uint32)
-    count = 0
+    count, quick = 0, _in_eights(width)
+    cells_of(rows[0], shift, cells)
     for y in range(height):
-        # Three simple loops, of which the first and the last are vectorised, beat one that is not.
-        cells_of(rows[y], shift, cells)
-        relabel(cells, table, out[y])
-        if not _decode(out[y]):
-            continue
-        if count + width > places.size:
-            places, missed = np.concatenate((places, places)), np.concatenate((missed, missed))
-        count += _list_missed(out[y], cells, y * width, places[count:], missed[count:])
+        row, below = out[y], rows[min(y + 1, height - 1)]
+        # The next row comes in from memory while this one is looked up.
+        for x in range(0, quick, 8):
+            _eight_cells(below, shift, following, x)
+            for step in range(8):
+                row[np.uint64(x + step)] = table[cells[np.uint64(x + step)]]
+        cells_of(below[3 * quick :], shift, following[quick:])
+        relabel(cells[quick:], table, row[quick:])
+        if _decode(row):
+            if count + width > places.size:
+                places, missed = np.concatenate((places, places)), np.concatenate((missed, missed))
+            count += _list_missed(row, cells, y * width, places[count:], missed[count:])
+        cells, following = following, cells
     return places[:count], missed[:count]
 
 
@@ -104,10 +115,16 @@ def _list_missed(
     row: np.ndarray, cells: np.ndarray, first: int, places: np.ndarray, missed: np.ndarray
 ) -> int:
     count = 0
-    for x in range(row.size):
-        if row[x] == MISSED:
-            places[count], missed[count] = first + x, cells[x]
-            count += 1
+    for start in range(0, row.size, STRETCH):
+        # Most stretches have none, which a loop of fixed length finds in a few vector instructions.
+        suspect = start + STRETCH > row.size
+        if not suspect:
+            for step in range(STRETCH):
+                suspect |= row[np.uint64(start + step)] == MISSED
+        for x in range(start, min(start + STRETCH, row.size) if suspect else start):
+            if row[x] == MISSED:
+                places[count], missed[count] = first + x, cells[x]
+                count += 1
     return count
 
 

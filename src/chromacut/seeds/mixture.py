@@ -54,7 +54,9 @@ def find_classes(image: Any, color: np.typing.ArrayLike, *, white_level: float |
     """The classes of one image, the object being the component nearest to an RGB ``color`` in 0..1."""
     wanted = np.asarray(color, float)
     if wanted.shape != (3,) or not np.all((wanted >= 0) & (wanted <= 1)):
-        raise ChromacutError(f"{color} is not a colour. Give red, green and blue from 0 to 1, not 0 to 255.")
+        raise ChromacutError(
+            f"{color!r} is not a colour. Give red, green and blue from 0 to 1, not 0 to 255."
+        )
     source = as_source(image, white_level)
     positions, colors = _sample(as_frame(source))
     points = disc(colors)
@@ -68,7 +70,9 @@ def find_classes(image: Any, color: np.typing.ArrayLike, *, white_level: float |
     rival = max(threats, key=threats.__getitem__)
     chosen = _draw(cores[nearest], cores[rival], [cores[number] for number in threats])
     marks = Marks(
-        positions[chosen.ravel()], np.repeat(np.int32([2, 0]), chosen.shape[1]), np.ones(chosen.size)
+        positions[chosen.ravel()],
+        np.repeat(np.array([2, 0], np.int32), chosen.shape[1]),
+        np.ones(chosen.size),
     )
     return Classes(mixture, nearest, rival, make_record(source, 0, marks))
 

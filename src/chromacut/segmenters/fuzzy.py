@@ -102,7 +102,7 @@ class FuzzySegmenter(Segmenter):
         if space == "auto":
             space = next(iter(ranking.space_scores(seeds, smoothing)))
         bins = Bins.spanning(space, seeds.colors, seeds.indices)
-        counts = bins.count(bins.cells(seeds.colors), seeds.indices, len(seeds.values))
+        counts = bins.histograms(bins.cells(seeds.colors), seeds.indices, len(seeds.values))
         truth, falsity = (
             np.array([fuzzy.memberships(density[0]) for density in side], np.float32)
             for side in fuzzy.densities(counts[:, None], smoothing)

@@ -27,6 +27,7 @@ GAP_SHARE = 0.15
 SEEDS_PER_CLASS = 2000
 SEEDS_PER_COMPONENT = 200
 FRAME_PIXELS = 2048
+SEARCHED_SEEDS = 64
 # A frame with fewer seeds than this of either class keeps the trained vector.
 LEAST_SEEDS = 12
 
@@ -126,7 +127,7 @@ class InjectionSegmenter(Segmenter):
         cores = self._plain.cores(valid_colors(frame.sample(FRAME_PIXELS)), owners > 0)
         pair = [np.concatenate(list(compress(cores, owners == index))) for index in learned["pair"]]
         enough = min(map(len, pair)) >= LEAST_SEEDS
-        vector = self._search(*map(_thinned, pair)) if enough else self.vector_
+        vector = self._search(*(_thinned(core, SEARCHED_SEEDS) for core in pair)) if enough else self.vector_
         # Refitting to the frame's seeds themselves would shrink each component to its core.
         gains = list(map(_gain, cores, learned["intensities"]))
         colors = learned["colors"] * np.repeat(gains, np.diff(starts))[:, None]
@@ -201,8 +202,8 @@ def _core_intensities(components: dict[str, np.ndarray], seeds: Seeds) -> np.nda
     return np.array([(core if len(core) else marked).mean() for core, marked in pairs])
 
 
-def _thinned(colors: np.ndarray) -> np.ndarray:
-    return colors[:: -(-len(colors) // SEEDS_PER_COMPONENT) or 1]
+def _thinned(colors: np.ndarray, most: int = SEEDS_PER_COMPONENT) -> np.ndarray:
+    return colors[:: -(-len(colors) // most) or 1]
 
 
 def _gain(core: np.ndarray, usual: float) -> float:

@@ -41,10 +41,10 @@ class ColorTable:
         self._prepare(rgb)
         rows, out = rgb.reshape(len(rgb), -1), np.empty(rgb.shape[:2], np.uint8)
 
-        def band(start: int, stop: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        def band(start: int, stop: int) -> tuple[np.ndarray, ...]:
             return out[start:stop], *look_up(rows[start:stop], self._shift, self._table, out[start:stop])
 
-        bands = [band for band in in_bands(band, *out.shape) if len(band[1])]
+        bands = [found for found in in_bands(band, len(out), out.shape[1]) if len(found[1])]
         if bands:
             self._fill(_distinct(np.concatenate([cells for _, _, cells in bands]), self._shift)[0])
         for part, places, cells in bands:

@@ -43,7 +43,7 @@ def confusions(seeds: Seeds) -> list[tuple[int, int]]:
     if len(seeds.values) < 2:
         return []
     bins = Bins.spanning("KL", seeds.colors, seeds.indices)
-    counts = bins.count(bins.cells(seeds.colors), seeds.indices, len(seeds.values))
+    counts = bins.histograms(bins.cells(seeds.colors), seeds.indices, len(seeds.values))
     shares = [smooth(histogram[None], 1) / max(histogram.sum(), 1) for histogram in counts]
     return [
         (int(seeds.values[first]), int(seeds.values[second]))
