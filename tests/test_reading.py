@@ -190,7 +190,7 @@ def test_damaged_pictures_are_refused(name, tmp_path):
     [
         ("index,axis-0,axis-1,class\n0.0,3.2,4.0,1.0\n1.0,10.0,20.4,5.0\n", [0, 5]),
         ("\ufeffIndex, axis-0, axis-1, kind\r\n\r\n0,3,4,Background\r\n1,10,20,leaf\r\n,,,\r\n", [0, 2]),
-        ("axis-1,axis-0,size,label\n4,3,9,2\n20,10,9,3\n", [2, 3]),
+        ("axis-1;axis-0;size;label\n4;3;9;2\n20;10;9;3\n", [2, 3]),
     ],
 )
 def test_points_come_back_from_csv(text, classes, tmp_path):
@@ -204,7 +204,8 @@ def test_points_come_back_from_csv(text, classes, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("index;axis-0;axis-1\n0;3;4\n", "first line"),
+        ("x,y\n3,4\n", "first line"),
+("index,axis-0,axis-1\n0,3,4\nTotal,3,4\n", "Line 3"),
         ("index,axis-0,axis-1\n", "no points"),
         ('index,axis-0,axis-1\n0,"3,5",4\n', "Line 2"),
         ("index,axis-0,axis-1,class\n0,3,4,2\n1,5,6,\n", "Line 3"),

@@ -20,7 +20,7 @@ SLIDE_CELL = 4
 # Lightness, red against green and yellow against blue. Hue tells more than shading, so it counts double.
 OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [2, -2, 0], [1, 1, -2]], np.float32)
 # Smoothing falls to a quarter between cells whose opponent colours are this many levels apart.
-EDGE_CONTRAST = 30
+EDGE_CONTRAST = 55
 
 
 def cell_size(frame: Frame) -> int:

@@ -1,6 +1,7 @@
 """Work the docks as a user would. The screenshot and benchmark scripts use this too."""
 
 import time
+from functools import partial
 
 import numpy as np
 from qtpy.QtCore import QEvent, QPointF, Qt
@@ -51,8 +52,11 @@ def put_strokes(dock, strokes, position=()):
     return layer
 
 
-def drag(viewer, *points, steps=8):
-    """Press the mouse on the canvas at the first world (y, x), move through the others, and let go."""
+def drag(viewer, *points, steps=8, release=True):
+    """Press the mouse on the canvas at the first world (y, x), move through the others, and let go.
+
+    Without ``release``, return a function that lets go.
+    """
     corners = np.array(points, float)
     along = np.linspace(0, len(corners) - 1, steps * (len(corners) - 1) + 1)
     path = np.column_stack([np.interp(along, range(len(corners)), axis) for axis in corners.T])
@@ -62,7 +66,8 @@ def drag(viewer, *points, steps=8):
         # napari drops moves that follow each other faster than a mouse reports them.
         time.sleep(0.012)
         QApplication.processEvents()
-    _send(viewer, QEvent.Type.MouseButtonRelease, path[-1])
+    let_go = partial(_send, viewer, QEvent.Type.MouseButtonRelease, path[-1])
+    return let_go() if release else let_go
 
 
 def canvas_of(viewer):

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -31,6 +32,8 @@ def read_points(path: Path, background: int = 1) -> tuple[np.ndarray, np.ndarray
             f"The first line of {path.name} should be like index,axis-0,axis-1,class. {REMEDY}"
         )
     points = np.array([[_number(path, *cell) for cell in columns[axis].items()] for axis in axes]).T
+    for cell in columns.get("index", {}).items():
+        _number(path, *cell)  # a row of totals is no point
     features = [name for name in columns if name not in (*axes, "index", "")]
     chosen = [name for name in features if name in CLASS_COLUMNS] or features
     if len(chosen) > 1:
@@ -46,8 +49,11 @@ def _read_columns(path: Path) -> dict[str, dict[int, str]]:
     """Cells by column name and line number."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, skipinitialspace=True)
-            lines = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+            # A spreadsheet saves with the separator of its locale, and the header holds no other.
+            separator = max(",;\t", key=file.readline().count)
+            file.seek(0)
+            reader = csv.reader(file, delimiter=separator, skipinitialspace=True)
+            lines = [(reader.line_num, [normalize("NFKC", cell).strip() for cell in row]) for row in reader]
     except (UnicodeError, csv.Error):
         raise ChromacutError(f"{path.name} is not CSV in UTF-8. {REMEDY}") from None
     rows = {line: row for line, row in lines if any(row)}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import dask.array as da
 import numpy as np
 from napari.components import ViewerModel
 from napari.layers import Image, Layer
@@ -32,9 +31,7 @@ def channel_axes(layer: Image) -> list[int]:
 
 def color_from_axis(viewer: ViewerModel, layer: Image, axis: int) -> Image:
     """Add a colour view of a layer whose channels lie along ``axis``, and hide that layer."""
-    levels = [
-        (np if isinstance(level, np.ndarray) else da).moveaxis(level, axis, -1) for level in _levels(layer)
-    ]
+    levels = [np.moveaxis(level, axis, -1) for level in _levels(layer)]
     others = [other for other in range(layer.ndim) if other != axis]
     return _add_color(viewer, levels, [layer], f"{layer.name} in colour", others)
 
@@ -51,7 +48,7 @@ def color_from_layers(viewer: ViewerModel, channels: Sequence[Image]) -> Image:
             "These layers differ in size, type or position. Choose three channels of the same image."
         )
     levels = [
-        da.stack([_lazy(channel) for channel in level], axis=-1)
+        np.stack([_lazy(channel) for channel in level], axis=-1)
         for level in zip(*map(_levels, channels), strict=True)
     ]
     return _add_color(viewer, levels, channels, f"{channels[0].name} in colour", None)
@@ -62,7 +59,9 @@ def _levels(layer: Image) -> list[Any]:
     return [level if isinstance(level, np.ndarray) else _lazy(level) for level in levels]
 
 
-def _lazy(array: Any) -> da.Array:
+def _lazy(array: Any) -> Any:
+    import dask.array as da
+
     if isinstance(array, da.Array):
         return array
     # A chunk a plane, so that one frame is read at a time; and no name, as dask would hash all pixels for it.

@@ -66,6 +66,11 @@ class Classes(QObject):
         found = next(known, BACKGROUND if name.casefold() == "background" else None)
         return self.add(name) if found is None else found
 
+    def suited_to(self, title: str) -> int:
+        """The class that a layer's title names; or else the current one, unless that is the background."""
+        named = [value for value, name in self.names.items() if name.casefold() in title.casefold()]
+        return named[0] if named else self.current or max(self.names)
+
     def include(self, values: Iterable[int]) -> None:
         """List classes that turned up in seeds or a model."""
         self.update({int(value): "" for value in values if value not in self.names})

@@ -33,6 +33,11 @@ def open_sample_viewer() -> napari.Viewer:
     return viewer
 
 
+def run() -> None:
+    """Run napari until its window is closed."""
+    napari.run()
+
+
 def add_seeded_sample(state: State, video: np.ndarray, strokes: np.ndarray) -> None:
     """Add what `samples.clip` gives, with its strokes on the brush's layer."""
     state.set_image(add_layer_data(state.viewer, (video, {"name": "balls", "rgb": True}, "image")))

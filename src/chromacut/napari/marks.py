@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from napari.components import ViewerModel
-from napari.layers import Image, Labels, Layer
+from napari.layers import Labels, Layer
 from qtpy.QtCore import QObject, Signal
 
 from chromacut.napari import layers
@@ -40,10 +40,6 @@ class Marks(QObject):
                 seeds.layer.visible = seeds.image is picture.layer
         self.listed.emit()
 
-    def of(self, image: Image) -> list[SeedLayer]:
-        """The seed layers of any image."""
-        return [seeds for seeds in self._all if seeds.image is image]
-
     def add(self, layer: Layer, **reading: Any) -> SeedLayer:
         """Train on a Labels, Points or Shapes layer too. ``reading`` sets attributes of its `SeedLayer`."""
         assert self._picture is not None
@@ -53,7 +49,7 @@ class Marks(QObject):
             seeds.complete = _was_boolean(layers.finest(layer))
         else:
             seeds.column = usual_column(layer)
-            seeds.value = self._classes.current if seeds.column is None else None
+            seeds.value = self._classes.suited_to(layer.name) if seeds.column is None else None
         self._all.append(seeds)
         self.change(seeds, **reading)
         self.listed.emit()

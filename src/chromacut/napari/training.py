@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -141,6 +142,7 @@ class Trainer:
         return self._following
 
 
+@cache
 def warm_up() -> None:
     """Load the default method's libraries and kernels, while the user is still drawing a first stroke."""
     image = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)

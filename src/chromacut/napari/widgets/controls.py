@@ -31,16 +31,22 @@ def with_tip(widget: W, tip: str) -> W:
     return widget
 
 
+def _leaving_keys(control: W, tip: str) -> W:
+    """A click leaves the keyboard with the image, where Space, undo and napari's own keys work."""
+    control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return with_tip(control, tip)
+
+
 def button(text: str, tip: str, clicked: Callable[[], object]) -> QPushButton:
     """A button that calls ``clicked()``."""
-    made = with_tip(QPushButton(text), tip)
+    made = _leaving_keys(QPushButton(text), tip)
     made.clicked.connect(lambda: clicked())
     return made
 
 
 def menu_button(text: str, tip: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
     """A button that drops down a menu of named actions."""
-    made = with_tip(QPushButton(text), tip)
+    made = _leaving_keys(QPushButton(text), tip)
     menu = QMenu(made)
     for name, action in actions.items():
         menu.addAction(name).triggered.connect(lambda checked=False, action=action: action())
@@ -50,7 +56,7 @@ def menu_button(text: str, tip: str, actions: Mapping[str, Callable[[], object]]
 
 def check_box(text: str, tip: str, clicked: Callable[[bool], object]) -> QCheckBox:
     """A box that calls ``clicked(checked)`` when the user ticks it, but not on ``setChecked``."""
-    made = with_tip(QCheckBox(text), tip)
+    made = _leaving_keys(QCheckBox(text), tip)
     made.clicked.connect(lambda: clicked(made.isChecked()))
     return made
 
@@ -77,7 +83,7 @@ class Choice(QComboBox):
 
     def __init__(self, tip: str, chosen: Callable[[Any], object]) -> None:
         super().__init__()
-        with_tip(self, tip)
+        _leaving_keys(self, tip)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self._values: list[Any] = []

@@ -18,6 +18,7 @@ class Section(QWidget):
         self.heading = with_tip(QToolButton(), tip)
         self.heading.setText(title)
         self.heading.setCheckable(True)
+        self.heading.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.heading.setIconSize(QSize(9, 9))
         self.heading.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -46,6 +47,20 @@ class Page(QScrollArea):
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(NARROWEST)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._unfolded: Section | None = None
+        for section in body.findChildren(Section):
+            section.heading.clicked.connect(self._note_click)
+        self.verticalScrollBar().rangeChanged.connect(self._reveal)
+
+    def _note_click(self, unfolded: bool) -> None:
+        self._unfolded = self.sender().parent() if unfolded else None
+
+    def _reveal(self) -> None:
+        """Scroll to a section that has just been unfolded, now that the page has grown."""
+        section, self._unfolded = self._unfolded, None
+        if section is not None:
+            self.ensureWidgetVisible(section, 0, 0)
 
     def sizeHint(self) -> QSize:
         width, height = DOCK_SIZE

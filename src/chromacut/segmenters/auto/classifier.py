@@ -11,10 +11,11 @@ from chromacut.seeds import surroundings
 from chromacut.segmenters.auto.colors import bins_of
 from chromacut.segmenters.auto.light import Light
 
-SMOOTHING_STEPS = (1, 2, 4)
-COLOR_WEIGHT, CONTEXT_WEIGHT = 0.5, 0.75
+SMOOTHING_STEPS = (1, 2, 4, 8)
+COLOR_WEIGHT, CONTEXT_WEIGHT = 0.5, 0.9
 CONTEXT_LIMIT = 10
 PIXEL_WEIGHT = 0.05
+PIXEL_LIMIT = 12
 SHARPNESS = 4
 
 
@@ -30,7 +31,7 @@ class Tables(NamedTuple):
     @classmethod
     def of(cls, axes: np.ndarray, table: np.ndarray, context: np.ndarray) -> "Tables":
         """From the colour table's axes, its (classes, bins) log probabilities, and the context's weights."""
-        pixel = PIXEL_WEIGHT * table
+        pixel = PIXEL_WEIGHT * np.maximum(table - table.max(axis=0), -PIXEL_LIMIT)
         return cls(axes, context, COLOR_WEIGHT / CONTEXT_WEIGHT * table, pixel.T.copy(), leaders(pixel))
 
 
@@ -77,7 +78,7 @@ class AutoClassifier(NamedTuple):
         tables, light = self.tables, self.light
         axes = tables.axes.copy()
         axes[:, :3] *= light.channel_gains * grid.level(rgb)
-        gains = [light.gains(axis, corner[axis] + np.arange(rgb.shape[axis])) for axis in range(2)]
+        gains = [light.gains(axis, corner[axis], rgb.shape[axis]) for axis in range(2)]
         votes = self._votes(rgb, corner)
         evidence = Evidence(axes, gains[0], gains[1], tables.pixel_table, tables.leaders, votes, self.size)
         return rows, evidence, (slice(top, None), slice(left, None))
@@ -85,13 +86,7 @@ class AutoClassifier(NamedTuple):
     def _votes(self, rgb: np.ndarray, corner: tuple[int, int]) -> np.ndarray:
         """Each class's smoothed probability in each cell."""
         tables, light = self.tables, self.light
-        cells = grid.cell_colors(rgb, self.size)
-        down, across = (
-            light.gains(axis, corner[axis] + (np.arange(cells.shape[axis + 1]) + 0.5) * self.size - 0.5)
-            for axis in range(2)
-        )
-        cells *= light.channel_gains[:, None, None] * down[:, None]
-        cells *= across
+        cells = light.correct(grid.cell_colors(rgb, self.size), corner, self.size)
         colors = grid.opponent(cells)
         votes = tables.cell_table.take(bins_of(cells, tables.axes), axis=1)
         features = surroundings.describe(colors)

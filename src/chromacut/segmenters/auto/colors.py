@@ -8,10 +8,11 @@ from chromacut.kernels.decide import BINS, find_bins
 BACKGROUND_SHARE = 0.3
 SPAN = 2.0
 LEAST_SPREAD = 1.0
-ROUNDNESS = 0.01
+ROUNDNESS = 0.03
 CORRELATION = 0.5
 NARROW, WIDE, WIDE_SHARE = 0.7, 3.0, 0.05
-BACKGROUND_FLOOR, OBJECT_FLOOR = 0.02, 1e-3
+BACKGROUND_FLOOR = 0.05
+UNSEEN = 1e-9
 PRIOR_ROUNDS, PRIOR_POWER = 6, 0.6
 
 
@@ -24,7 +25,7 @@ def table_axes(colors: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> 
     shares = (1 - BACKGROUND_SHARE) * objects + BACKGROUND_SHARE * weights * (indices == 0)
     moments = (offsets * shares) @ offsets.T
     moments *= CORRELATION + (1 - CORRELATION) * np.eye(3)
-    moments += (LEAST_SPREAD**2 + ROUNDNESS * moments.trace()) * np.eye(3)
+    moments += (LEAST_SPREAD**2 + (ROUNDNESS + 0.3 * objects @ objects) * moments.trace()) * np.eye(3)
     whiten = np.linalg.inv(np.linalg.cholesky(moments)) / SPAN
     return np.column_stack([whiten @ OPPONENT, -whiten @ center]).astype(np.float32)
 
@@ -43,7 +44,7 @@ def densities(bins: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.
     counts = counts.astype(np.float32).reshape(count, BINS, BINS, BINS)
     smoothed = (1 - WIDE_SHARE) * blur_cube(counts, NARROW) + WIDE_SHARE * blur_cube(counts, WIDE)
     smoothed[0] += BACKGROUND_FLOOR / BINS**3
-    return smoothed.reshape(count, -1) + OBJECT_FLOOR / BINS**3
+    return np.where(smoothed < UNSEEN, np.float32(1e-30), smoothed).reshape(count, -1)
 
 
 def class_shares(densities: np.ndarray, bins: np.ndarray) -> np.ndarray:

@@ -3,11 +3,12 @@
 import numpy as np
 
 SEEDS_PER_CLASS = 600
-RIDGE = 0.005
+RIDGE = 0.002
 LEAST_SPREAD = 2.0
 SQUARES = 0.5
 ROUNDS = 7
-FEW = 1.0
+CLOSED = 0
+OWN = 0.5
 
 
 def fit_context(features: np.ndarray, indices: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
@@ -19,8 +20,14 @@ def fit_context(features: np.ndarray, indices: np.ndarray, weights: np.ndarray, 
     center, spread = features.mean(axis=0), np.hypot(features.std(axis=0), LEAST_SPREAD)
     scaled = (features - center) / spread
     terms = np.column_stack([np.ones(len(scaled)), scaled, SQUARES * scaled**2])
-    ridge = RIDGE + FEW / len(chosen)
-    found = np.array([_regress(terms, indices == index, weights, ridge) for index in range(count)])
+    priors = np.zeros((count, terms.shape[1]))
+    for index in range(1, count):
+        mine = scaled[indices == index]
+        mean = mine.mean(axis=0)
+        sharp = CLOSED / (mine.var(axis=0) * OWN + 1 - OWN)
+        priors[index] = np.r_[-sharp @ mean**2, 2 * sharp * mean, -sharp / SQUARES]
+    priors[0] = -priors[1] * (count == 2)
+    found = np.array([_regress(terms, indices == index, weights, priors[index]) for index in range(count)])
     linear, square = np.split(found[:, 1:], 2, axis=1)
     linear, square = linear / spread, SQUARES * square / spread**2
     constant = found[:, 0] - linear @ center + square @ center**2
@@ -39,12 +46,12 @@ def _draw(indices: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndar
     return order[chosen], times / draws
 
 
-def _regress(terms: np.ndarray, targets: np.ndarray, weights: np.ndarray, ridge: float) -> np.ndarray:
+def _regress(terms: np.ndarray, targets: np.ndarray, weights: np.ndarray, prior) -> np.ndarray:
     """Ridge logistic regression by Newton's method. The first term, the constant, is hardly penalised."""
-    penalty = np.diag([1e-6] + [ridge] * (terms.shape[1] - 1))
+    penalty = np.diag([1e-6] + [RIDGE] * (terms.shape[1] - 1))
     found = np.zeros(terms.shape[1])
     for _ in range(ROUNDS):
         chances = 0.5 + 0.5 * np.tanh(terms @ found / 2)
         curvature = (terms.T * (weights * chances * (1 - chances))) @ terms + penalty
-        found -= np.linalg.solve(curvature, (weights * (chances - targets)) @ terms + penalty @ found)
+        found -= np.linalg.solve(curvature, (weights * (chances - targets)) @ terms + penalty @ (found - prior))
     return found

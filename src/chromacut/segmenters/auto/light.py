@@ -9,26 +9,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chromacut.kernels.light import climb
+from chromacut.images import Frame
+from chromacut.kernels.light import climb, place
 from chromacut.segmenters.auto.colors import blur_cube
 
-SAMPLE_PIXELS = 1000
-BINS = 40
+SAMPLE_PIXELS = 700
+# Fewer pixels than this say too little about the light.
+LEAST_PIXELS = 100
+BINS = 32
+BRIGHTNESS_BIN, HUE_BIN = 0.15, 0.08
 # From the logarithms of red, green and blue to bins of brightness, red over green and yellow over blue.
-AXES = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]], np.float32) / np.float32(
-    [[0.125], [0.06], [0.06]]
-)
-WHITE = np.array([[BINS - 1], [BINS / 2], [BINS / 2]], np.float32)
+AXES = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]]) / [[BRIGHTNESS_BIN], [HUE_BIN], [HUE_BIN]]
+TO_CHANNELS = np.linalg.inv(AXES)
+WHITE = np.array([[BINS - 0.5], [BINS / 2 + 0.5], [BINS / 2 + 0.5]])
 DARKEST = 2 / 255
 SIGMA = 0.5
-COARSE_STEPS, FINE_STEPS = np.float32([1, 0.5]), np.float32([0.5, 0.25])
-COSTS = np.float32([0.002, 0.004, 0.004, 0.005, 0.005, 0.01, 0.01])
-SAME_SCENE = (0.6, 0.7)
-IMPROVEMENT = (0.04, 0.1)
+# The search's steps, in bins, and the overlap that a bin of each part of a correction must gain.
+FIRST_STEPS, STEPS = np.float32([1.5]), np.float32([1, 0.5, 0.25])
+COSTS = np.array([0.002, 0.004, 0.004, 0.005, 0.005, 0.01, 0.01], np.float32)
+# No lamp changes brightness or hue by more bins than this.
+GREATEST = np.array([12, 8, 12])
+# A correction fades in over each of these ranges, so that a video does not flicker at a threshold:
+# the overlap after it, and the overlap that it gains, as shares of what the scenes themselves would reach.
+SAME_SCENE = (0.9, 0.96)
+LIKE_SCENE = (0.6, 0.7)
+EXPLAINED = (0.02, 0.06)
+IMPROVEMENT = (0.035, 0.08)
+# A frame that fills fewer bins than this is plain. It can be made to match almost anything...
+PLAIN_BINS = 40
+# ...so it is only corrected if this share of it lies in bins that the scenes left empty, and then does not.
+EMPTY_ROOT = 0.006
 
 
 class Light(NamedTuple):
-    """A correction: brightness and two of hue, then brightness by x, y, x squared and y squared."""
+    """A correction to a frame of this shape, in bins.
+
+    The amounts are of brightness and two hues; then of brightness sloping down and across; then bending.
+    """
 
     amounts: np.ndarray
     shape: tuple[int, int]
@@ -36,67 +53,82 @@ class Light(NamedTuple):
     @property
     def channel_gains(self) -> np.ndarray:
         """The factors for red, green and blue."""
-        return np.exp(np.linalg.solve(AXES, self.amounts[:3]))
+        return np.exp(TO_CHANNELS @ self.amounts[:3]).astype(np.float32)
 
-    def gains(self, axis: int, pixels: np.ndarray) -> np.ndarray:
-        """The further factors for the rows (axis 0) or columns (1) at these pixels."""
-        slope, bend = _ramps(pixels, self.shape[axis])
-        return np.exp((self.amounts[3 + axis] * slope + self.amounts[5 + axis] * bend) / AXES[0].sum())
+    def gains(self, axis: int, start: int, count: int, size: int = 1) -> np.ndarray:
+        """Further factors for ``count`` rows (axis 0) or columns (1), ``size`` pixels wide, from ``start`` on."""
+        slope, bend = _ramps(start + (np.arange(count) + 0.5) * size, self.shape[axis])
+        return np.exp(BRIGHTNESS_BIN * (self.amounts[3 + axis] * slope + self.amounts[5 + axis] * bend))
 
-
-def scene_histogram(colors: np.ndarray) -> np.ndarray:
-    """The histogram that `find_light` matches, from (N, 3) colours in 0..1."""
-    cells = np.clip(_points(colors), 0, BINS - 1).astype(np.intp)
-    counts = np.bincount(np.ravel_multi_index(tuple(cells), (BINS,) * 3), minlength=BINS**3)
-    return blur_cube((counts / max(1, len(colors))).astype(np.float32).reshape((BINS,) * 3), SIGMA)
-
-
-class Scenes(NamedTuple):
-    coarse: np.ndarray
-    fine: np.ndarray
-    middle: np.ndarray
-
-    @classmethod
-    def of(cls, histogram):
-        half = BINS // 2
-        coarse = histogram.reshape(half, 2, half, 2, half, 2).sum(axis=(1, 3, 5))
-        middle = [
-            np.searchsorted(histogram.sum(axis=a).cumsum(), 0.5) + 0.5 for a in ((1, 2), (0, 2), (0, 1))
-        ]
-        return cls(np.sqrt(coarse), np.sqrt(histogram), np.float32(middle))
+    def correct(self, colors: np.ndarray, corner: tuple[int, int], size: int) -> np.ndarray:
+        """Correct, in place, (3, h, w) cells of ``size`` pixels that start at the pixel ``corner``."""
+        if self.amounts.any():
+            down, across = (self.gains(axis, corner[axis], colors.shape[1 + axis], size) for axis in range(2))
+            colors *= self.channel_gains[:, None, None] * down[:, None]
+            colors *= across
+        return colors
 
 
-def find_light(frame, scenes, log=None) -> Light:
-    sample = frame.sample(SAMPLE_PIXELS)
-    rows, cols = np.nonzero(~np.isnan(sample[..., 0]))
-    none = np.zeros(7, np.float32)
-    if len(rows) < 100:
-        return Light(none, frame.shape)
-    points = _points(sample[rows, cols])
-    (down, down_bend), (across, across_bend) = _ramps(rows, sample.shape[0]), _ramps(cols, sample.shape[1])
-    ones = np.ones_like(down)
-    moves = np.stack([ones, ones, ones, down, across, down_bend, across_bend])
-    before = climb(points, moves, scenes.fine, COSTS, FINE_STEPS[:0], none)
-    few, few_moves = np.ascontiguousarray(points[:, ::3] / 2), np.ascontiguousarray(moves[:, ::3])
-    guess = none.copy()
-    guess[:3] = (scenes.middle - np.median(points, axis=1)) / 2
-    starts = [none.copy(), guess]
-    scores = [
-        climb(few, few_moves, scenes.coarse, 2 * COSTS, COARSE_STEPS, a) - 2 * COSTS @ abs(a) for a in starts
-    ]
-    amounts = 2 * starts[np.argmax(scores)]
-    after = climb(points, moves, scenes.fine, COSTS, FINE_STEPS, amounts)
-    if log is not None:
-        log.append((before, after, *amounts))
-    trust = np.interp(after, SAME_SCENE, (0, 1)) * np.interp(after - before, IMPROVEMENT, (0, 1))
-    return Light(amounts * np.float32(trust), frame.shape)
+def describe_scenes(colors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The histogram and the median, on `AXES`, of (N, 3) colours in 0..1."""
+    points, bins = _points(colors), np.empty(len(colors), np.uint32)
+    place(points, BINS, bins)
+    shares = (np.bincount(bins, minlength=BINS**3) / len(bins)).astype(np.float32)
+    return blur_cube(shares.reshape(BINS, BINS, BINS), SIGMA), _median(points)
+
+
+class Scenes:
+    """The light of the training scenes, from what `describe_scenes` gave."""
+
+    def __init__(self, histogram: np.ndarray, median: np.ndarray) -> None:
+        self._roots = np.sqrt(histogram)
+        self._median = median
+        # A sample cannot fill every bin, so even one of the scenes themselves overlaps only this much.
+        expected = SAMPLE_PIXELS * histogram
+        self._reachable = np.sum(histogram * np.sqrt(expected / (1 + expected)))
+
+    def find_light(self, frame: Frame, log=None) -> Light:
+        """The correction for a frame: none, unless it is the same kind of scene in another light."""
+        sample = frame.sample(SAMPLE_PIXELS)
+        rows, cols = np.nonzero(~np.isnan(sample[..., 0]))
+        amounts = np.zeros(len(COSTS), np.float32)
+        if len(rows) < LEAST_PIXELS:
+            return Light(amounts, frame.shape)
+        points, moves = _points(sample[rows, cols]), np.ones((len(COSTS), len(rows)), np.float32)
+        moves[3::2], moves[4::2] = _ramps(rows + 0.5, sample.shape[0]), _ramps(cols + 0.5, sample.shape[1])
+        before = climb(points, moves, self._roots, COSTS, STEPS[:0], amounts)
+        starts = [amounts, amounts.copy()]
+        starts[1][:3] = self._median - _median(points)
+        reached = [climb(points, moves[:3], self._roots, COSTS, FIRST_STEPS, start)[0] for start in starts]
+        amounts = starts[np.argmax(reached)]
+        after = climb(points, moves, self._roots, COSTS, STEPS, amounts)
+        if log is not None: log.append((before[0]/self._reachable, after[0]/self._reachable, len(set(before[1])), *amounts))
+        possible = np.all(np.abs(amounts[:3]) <= GREATEST)
+        return Light(amounts * np.float32(self._trust(*before, *after) if possible else 0), frame.shape)
+
+    def _trust(self, before: float, old_bins: np.ndarray, after: float, new_bins: np.ndarray) -> float:
+        """How much of a correction to apply, from the overlap and the sample's bins without and with it."""
+        before, after = before / self._reachable, after / self._reachable
+        old, new = (np.mean(self._roots.take(bins) < EMPTY_ROOT) for bins in (old_bins, new_bins))
+        explained = _ramp(old - new, EXPLAINED) * _ramp(after, LIKE_SCENE)
+        recognised = _ramp(after, SAME_SCENE) * (len(np.unique(old_bins)) >= PLAIN_BINS)
+        return max(explained, recognised) * _ramp(after - before, IMPROVEMENT)
+
+
+def _ramp(value: float, ends: tuple[float, float]) -> float:
+    return min(max(0, (value - ends[0]) / (ends[1] - ends[0])), 1)
 
 
 def _points(colors: np.ndarray) -> np.ndarray:
-    return AXES @ np.log(np.maximum(colors.T, DARKEST)) + WHITE
+    return (AXES @ np.log(np.maximum(colors.T, DARKEST)) + WHITE).astype(np.float32)
 
 
-def _ramps(pixels: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
+def _median(points: np.ndarray) -> np.ndarray:
+    middle = points.shape[1] // 2
+    return np.partition(points, middle)[:, middle].copy()
+
+
+def _ramps(places: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
     """A slope from -1 to 1 along an axis of the frame, and a bend. Both have a mean of 0."""
-    slope = ((2 * pixels + 1) / length - 1).astype(np.float32)
+    slope = (2 * places / length - 1).astype(np.float32)
     return slope, 1.5 * slope**2 - 0.5

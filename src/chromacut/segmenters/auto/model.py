@@ -44,11 +44,13 @@ class AutoSegmenter(Segmenter):
         shares = colors.class_shares(densities, colors.bins_of(255 * scene.T, axes))
         features = np.concatenate([record.surroundings for record in seeds.records])
         known = np.concatenate([np.arange(len(r.classes)) < len(r.surroundings) for r in seeds.records])
+        histogram, median = light.describe_scenes(scene)
         return {
             "axes": axes,
             "table": np.log(densities * shares[:, None] ** colors.PRIOR_POWER),
             "context": fit_context(features, indices[known], weights[known], len(seeds.values)),
-            "scenes": light.scene_histogram(scene),
+            "scenes": histogram,
+            "median": median,
         }
 
     def _check(self) -> None:
@@ -57,10 +59,11 @@ class AutoSegmenter(Segmenter):
         expect_array(learned["table"], np.float32, count, BINS**3)
         expect_array(learned["context"], np.float32, count, 1 + 2 * FEATURES)
         expect_array(learned["scenes"], np.float32, *(light.BINS,) * 3)
+        expect_array(learned["median"], np.float32, 3)
         expect(np.all((learned["scenes"] >= 0) & (learned["scenes"] <= 1)), "histogram")
 
     def _adapt(self, frame: Frame) -> AutoClassifier:
-        return AutoClassifier(self._tables, light.find_light(frame, self._scenes), grid.cell_size(frame))
+        return AutoClassifier(self._tables, self._scenes.find_light(frame), grid.cell_size(frame))
 
     @cached_property
     def _tables(self) -> Tables:
@@ -68,7 +71,7 @@ class AutoSegmenter(Segmenter):
 
     @cached_property
     def _scenes(self) -> light.Scenes:
-        return light.Scenes.of(self.learned_["scenes"])
+        return light.Scenes(self.learned_["scenes"], self.learned_["median"])
 
 
 def _seed_weights(seeds: Seeds) -> np.ndarray:

@@ -27,7 +27,11 @@ class ApplyPanel(QWidget):
         self.button = button(
             "Apply", "Make a new Labels layer that you can edit by hand and save.", self._apply
         )
-        self.button.setStyleSheet("QPushButton { font-weight: bold; padding: 7px; }")
+        self.button.setStyleSheet(
+            "QPushButton { font-weight: bold; padding: 7px; }"
+            "QPushButton:enabled { background: rgba(80, 115, 235, 150); }"
+            "QPushButton:hover { background: rgba(80, 115, 235, 210); }"
+        )
         column(self, self._range_row, self.button)
         state.picture_changed.connect(self._on_picture)
         state.result_changed.connect(self._on_result)

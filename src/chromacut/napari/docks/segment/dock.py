@@ -1,5 +1,8 @@
 """The dock itself: it puts the panels together, with the first-stroke path on top and the rest folded."""
 
+from functools import partial
+from importlib import import_module
+
 from napari.components import ViewerModel
 from qtpy.QtWidgets import QLabel, QWidget
 
@@ -56,7 +59,7 @@ class SegmentDock(QWidget):
         state.result_changed.connect(self._advise)
         state.layers_changed.connect(self._advise_without_image)
         self.check.fit_changed.connect(self._advise)
-        Worker(self, self.status.complain).submit(warm_up, lambda _: None)
+        self._warming = Worker(self, self.status.complain)
         self._on_picture()
         self._advise()
 
@@ -78,7 +81,7 @@ class SegmentDock(QWidget):
         return {title: Section(title, tip, panel) for title, tip, panel in folded}
 
     def _lay_out(self) -> None:
-        self.status.setMinimumHeight(STATUS_LINES * self.fontMetrics().lineSpacing() + 2 * SPACING)
+        self.status.setMinimumHeight(STATUS_LINES * self.fontMetrics().lineSpacing() + 3 * SPACING)
         self.page = Page(
             _step("1  Choose an image"), self.image,
             _step("2  Mark what to find, and what not"), self.marking, self.start,
@@ -89,9 +92,10 @@ class SegmentDock(QWidget):
 
     def _on_picture(self) -> None:
         """Add the result's layer now, so that the first stroke need not wait for it; then take the brush."""
-        self._preparing.soon(self._add_result_layer)
+        # napari imports pandas for its first Labels layer, which would freeze the window.
+        self._preparing.submit(partial(import_module, "pandas"), self._add_result_layer)
 
-    def _add_result_layer(self) -> None:
+    def _add_result_layer(self, _: object) -> None:
         state = self.state
         if state.picture and state.picture.layer in state.viewer.layers:
             if state.live.layer is None:
@@ -101,6 +105,7 @@ class SegmentDock(QWidget):
     def _take_brush(self) -> None:
         if self.state.picture and self.state.picture.layer in self.state.viewer.layers:
             self.marking.tools.take("brush")
+            self._warming.submit(warm_up, lambda _: None)
 
     def _advise(self) -> None:
         self.status.say(*advice(self.state, self.check.fits_badly))

@@ -1,0 +1,5 @@
+"""The Measure dock."""
+
+from chromacut.napari.docks.measure.dock import MeasureDock
+
+__all__ = ["MeasureDock"]
