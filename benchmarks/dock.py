@@ -129,7 +129,11 @@ def write_long_video(frames, path):
         for number in range(LONG_VIDEO_FRAMES):
             original = encoded[number % len(encoded)]
             packet = av.Packet(bytes(original))
-            packet.stream, packet.time_base, packet.is_keyframe = stream, Fraction(1, 30), original.is_keyframe
+            packet.stream, packet.time_base, packet.is_keyframe = (
+                stream,
+                Fraction(1, 30),
+                original.is_keyframe,
+            )
             packet.pts = packet.dts = number
             container.mux(packet)
 
@@ -160,7 +164,9 @@ def main():
         write_long_video(frames, Path(folder, "long.mp4"))
         for name, case in cases(frames, strokes, read_video(Path(folder, "long.mp4"))):
             undrawn, drawn = run_case(viewer, dock, *case)
-            rows.append([name, *(f"{a} ({b})" if a != "-" else a for a, b in zip(undrawn, drawn, strict=True))])
+            rows.append(
+                [name, *(f"{a} ({b})" if a != "-" else a for a, b in zip(undrawn, drawn, strict=True))]
+            )
         viewer.close()
     print("Milliseconds with drawing off, and in brackets with the window drawn.\n")
     print_table(["Image", "Stroke to layer", "Undo", "Slider step", "Longest stall"], rows)

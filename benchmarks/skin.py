@@ -20,7 +20,9 @@ THIRDS = ["darkest third", "middle", "lightest third"]
 def held_out_models(folders):
     """A model for each fold. Picture ``n`` of every folder is left out of model ``n % FOLDS``."""
     return [
-        train({name: [p for n, p in enumerate(pairs) if n % FOLDS != fold] for name, pairs in folders.items()})
+        train(
+            {name: [p for n, p in enumerate(pairs) if n % FOLDS != fold] for name, pairs in folders.items()}
+        )
         for fold in range(FOLDS)
     ]
 
@@ -82,7 +84,9 @@ def print_refined(models, folders, data):
     rows = []
     for name in ("people", "hands"):
         scores = []
-        for model, image, truth, scribbles in scribbled(models, folders[name], data / "stills" / f"skin-{name}"):
+        for model, image, truth, scribbles in scribbled(
+            models, folders[name], data / "stills" / f"skin-{name}"
+        ):
             strokes = [scribbles * np.isin(scribbles, values) for values in MARKED.values()]
             refined = [model.refine(cc.Seeds.from_labels(image, marks)) for marks in strokes]
             scores.append([protocol.iou(each.predict(image), truth) for each in refined])

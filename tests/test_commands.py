@@ -70,7 +70,7 @@ def test_rank_prints_the_table(run, photograph):
         ("fit image.png mask.png -o m", "--background 0"),
         ("fit image.png missing.png -o m", "missing.png"),
         ("fit image.png strokes.png -o grey.png", "exists"),
-        ("fit image.png strokes.png -o image.png --overwrite", "one of the inputs"),
+        ("fit image.png strokes.png -o image.png --overwrite", "is an input"),
         ("fit image.png strokes.png -o m --space rg", "--method fuzzy"),
         ("fit image.png strokes.png -o m --method magic", "auto, fuzzy, injection"),
         ("fit image.png strokes.png -o m --name suit", "2=leaf"),

@@ -205,7 +205,7 @@ def test_points_come_back_from_csv(text, classes, tmp_path):
     ("text", "cause"),
     [
         ("x,y\n3,4\n", "first line"),
-("index,axis-0,axis-1\n0,3,4\nTotal,3,4\n", "Line 3"),
+        ("index,axis-0,axis-1\n0,3,4\nTotal,3,4\n", "Line 3"),
         ("index,axis-0,axis-1\n", "no points"),
         ('index,axis-0,axis-1\n0,"3,5",4\n', "Line 2"),
         ("index,axis-0,axis-1,class\n0,3,4,2\n1,5,6,\n", "Line 3"),

@@ -128,10 +128,9 @@ def write_video(
     time_base = Fraction(1, 1000) if times_ms else Fraction(1, 25)
     with av.open(str(path), "w", format=container, options=muxer_options or {}) as out:
         stream = out.add_stream(codec, rate=25, options=dict(options))
-        stream.height, stream.width = size[::-1] if rotation % 180 else size
-        stream.pix_fmt = pix_fmt
         context = stream.codec_context
-        context.time_base = time_base
+        context.height, context.width = size[::-1] if rotation % 180 else size
+        context.pix_fmt, context.time_base = pix_fmt, time_base
         is_yuv = pix_fmt.startswith("yuv")
         if tagged and is_yuv:
             context.colorspace, context.color_primaries, context.color_trc = MATRICES[matrix][2:]
@@ -165,7 +164,8 @@ def write_gif(path, n=100):
     argb = np.c_[np.full(256, 255), np.r_[PATCHES, greys]].astype(np.uint8)
     with av.open(str(path), "w") as out:
         stream = out.add_stream("gif", rate=25)
-        stream.height, stream.width, stream.pix_fmt = 128, 192, "pal8"
+        context = stream.codec_context
+        context.height, context.width, context.pix_fmt = 128, 192, "pal8"
         for i in range(n):
             entries = (8 + draw_frame(i)[..., 0] / 255 * 247).round().astype(np.uint8)
             entries[64:96] = np.arange(192) * 8 // 192
@@ -180,7 +180,7 @@ def write_trimmed(path, source, skip=10):
     with av.open(str(source)) as src, av.open(str(path), "w") as out:
         video = src.streams.video[0]
         stream = out.add_stream_from_template(video)
-        shift = round(Fraction(skip, 25) / video.time_base)
+        shift = round(skip / 25 / float(video.time_base))
         for packet in src.demux(video):
             if packet.size:
                 packet.pts, packet.dts = packet.pts - shift, packet.dts - shift

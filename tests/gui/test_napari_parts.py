@@ -79,7 +79,10 @@ def test_painted_frames_behave_like_an_array(keys):
 
 
 def test_painted_frames_take_lists_of_pixels():
-    painted, pixels = PaintedFrames((9,), (4, 5), np.uint8), (np.array([1, 7]), np.array([0, 3]), np.array([2, 2]))
+    painted, pixels = (
+        PaintedFrames((9,), (4, 5), np.uint8),
+        (np.array([1, 7]), np.array([0, 3]), np.array([2, 2])),
+    )
     painted[pixels] = np.array([5, 6])
     assert painted[pixels].tolist() == [5, 6]
     assert painted.edits == {1: 1, 7: 1}

@@ -72,7 +72,9 @@ def test_work_is_restored_with_its_image_after_the_folder_has_moved(
     dock.image.open(folder / "frames")
     put_strokes(dock, stripe_strokes, 3)
     dock.marking.tools.take("shapes")
-    viewer.layers.selection.active.add_ellipses(np.array([(1, 22, 24), (1, 22, 36), (1, 36, 36), (1, 36, 24)]))
+    viewer.layers.selection.active.add_ellipses(
+        np.array([(1, 22, 24), (1, 22, 36), (1, 36, 36), (1, 36, 24)])
+    )
     dock.state.marks.add(viewer.add_points([(4, 25)], scale=(2, 2), features={"class": ["Moss"]}), frame=2)
     dock.state.set_start(cc.FuzzySegmenter(space="ab").fit(cc.Seeds.from_labels(stripes, stripe_strokes)))
     dock.state.set_extra_seeds("More", cc.Seeds.from_points(stripes, [(1, 1)], 1))

@@ -40,7 +40,9 @@ def test_points_are_read_through_both_transforms(viewer, dock, stripes):
     image = viewer.add_image(stripes, **TRANSFORM)
     wanted = {(20, 10): 0, (21, 30): 2, (5, 50): 3}
     world = np.array([image.data_to_world(pixel) for pixel in [*wanted, (500, 500)]])
-    points = viewer.add_points((world - 4) / 3, scale=(3, 3), translate=(4, 4), features={"label": [1.0, 2.0, 3.0, 2.0]})
+    points = viewer.add_points(
+        (world - 4) / 3, scale=(3, 3), translate=(4, 4), features={"label": [1.0, 2.0, 3.0, 2.0]}
+    )
     use(dock, points)
     assert marked_pixels(dock) == wanted
 
@@ -231,7 +233,11 @@ def test_the_white_level_can_be_given(viewer, dock, stripes, stripe_strokes):
 
 @pytest.mark.parametrize("multiscale", [False, True])
 def test_a_huge_image_is_previewed_small_and_applied_in_full(viewer, dock, stripes, monkeypatch, multiscale):
-    for name, pixels in [("picture.MAX_LIVE_PIXELS", 10**4), ("picture.REDUCED_PIXELS", 2400), ("applying.REDUCED_PIXELS", 2400)]:
+    for name, pixels in [
+        ("picture.MAX_LIVE_PIXELS", 10**4),
+        ("picture.REDUCED_PIXELS", 2400),
+        ("applying.REDUCED_PIXELS", 2400),
+    ]:
         monkeypatch.setattr(f"chromacut.napari.{name}", pixels)
     slide = stripes.repeat(4, axis=0).repeat(4, axis=1)
     image = viewer.add_image([slide, slide[::2, ::2]] if multiscale else slide, **TRANSFORM)

@@ -77,7 +77,9 @@ def test_undo_and_redo_are_followed_even_from_another_frame(viewer, dock, clip):
 def test_the_slider_computes_one_frame_and_trains_nothing(viewer, dock, clip):
     video, strokes = clip
     read = []
-    viewer.add_image(LazyFrames(lambda i: read.append(i) or video[i % 48], (10**5,), video.shape[1:], np.uint8))
+    viewer.add_image(
+        LazyFrames(lambda i: read.append(i) or video[i % 48], (10**5,), video.shape[1:], np.uint8)
+    )
     viewer.dims.set_point(0, 0)
     put_strokes(dock, strokes, 0)
     model, result = dock.state.model, dock.state.live.layer

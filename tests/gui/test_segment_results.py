@@ -146,7 +146,9 @@ def test_the_result_is_scored_against_a_truth_layer(viewer, marked):
     found = marked.state.live.layer.data > 0
     hits = (found & (truth > 0)).sum()
     figures = hits / (found | (truth > 0)).sum(), hits / found.sum(), hits / 800
-    assert marked.check.figures.text() == "Object: IoU {:.2f}, precision {:.2f}, recall {:.2f}".format(*figures)
+    assert marked.check.figures.text() == "Object: IoU {:.2f}, precision {:.2f}, recall {:.2f}".format(
+        *figures
+    )
 
 
 def test_clean_up_and_the_region_are_part_of_the_model(viewer, marked):

@@ -9,14 +9,11 @@ from typing import Annotated, Any, get_args
 import typer
 
 from chromacut.cli.outputs import Matrix, Overwrite, PaintedOn
-from chromacut.cli.training import Background, Pairs, pooled_seeds
+from chromacut.cli.training import Background, Names, Pairs, class_names, pooled_seeds
 from chromacut.errors import ChromacutError
 
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
 Method = Annotated[str, typer.Option(metavar="auto|fuzzy|injection", help="The kind of model.")]
-Names = Annotated[
-    list[str] | None, typer.Option("--name", metavar="VALUE=NAME", help="Name a class in tables: 2=leaf.")
-]
 
 
 def fit(
@@ -40,10 +37,8 @@ def fit(
     for name in given.keys() - METHODS[method].Settings.model_fields.keys():
         owner = next(other for other in METHODS if name in METHODS[other].Settings.model_fields)
         raise ChromacutError(f"{_flag(name)} is not a setting of method {method}. Add --method {owner}.")
-    model = METHODS[method](class_names=dict(map(_class_name, names or [])), **given)
-    if output.exists() and any(path.exists() and output.samefile(path) for path in pairs):
-        raise ChromacutError(f"{output} is one of the inputs. Choose another name for the model.")
-    check_new(output, overwrite)
+    model = METHODS[method](class_names=class_names(names), **given)
+    check_new(output, overwrite, pairs)
     model.fit(pooled_seeds(pairs, background=background, matrix=matrix, painted_on=painted_on))
     model.save(output, overwrite=overwrite)
     for first, second in model.confusions():
@@ -85,10 +80,3 @@ def _setting_options() -> Iterator[inspect.Parameter]:
 
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
-
-
-def _class_name(text: str) -> tuple[int, str]:
-    value, _, name = text.partition("=")
-    if not (value.isdecimal() and name):
-        raise ChromacutError(f"--name {text!r} is not a value and a name. Write it like --name 2=leaf.")
-    return int(value), name

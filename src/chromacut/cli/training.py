@@ -19,6 +19,20 @@ Pairs = Annotated[
     ),
 ]
 Background = Annotated[int, typer.Option(min=0, help="The background's label value: 0 for complete masks.")]
+Names = Annotated[
+    list[str] | None, typer.Option("--name", metavar="VALUE=NAME", help="Name a class in tables: 2=leaf.")
+]
+
+
+def class_names(options: list[str] | None) -> dict[int, str]:
+    """The names that ``--name`` gives, by label value."""
+    names = {}
+    for text in options or []:
+        value, _, name = text.partition("=")
+        if not (value.isdecimal() and name):
+            raise ChromacutError(f"--name {text!r} is not a value and a name. Write it like --name 2=leaf.")
+        names[int(value)] = name
+    return names
 
 
 def pooled_seeds(paths: list[Path], **options: Any) -> "Seeds":

@@ -147,4 +147,4 @@ class Decoder:
     def _reopen(self) -> None:
         self.close()
         self._container, self._stream = open_video(self._path)
-        self._stream.thread_type = "AUTO"
+        self._stream.codec_context.thread_type = "AUTO"

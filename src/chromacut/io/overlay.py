@@ -70,7 +70,7 @@ def _video_writer(file: Path, seconds: np.ndarray, pixel_aspect: Fraction) -> It
         if picture.shape[0] % 2 or picture.shape[1] % 2:  # players only take even sizes
             picture = np.pad(picture, [(0, picture.shape[0] % 2), (0, picture.shape[1] % 2), (0, 0)], "edge")
         if not codec.is_open:
-            stream.height, stream.width = picture.shape[:2]
+            codec.height, codec.width = picture.shape[:2]
         rgb = av.VideoFrame.from_numpy_buffer(picture)
         frame = reformatter.reformat(
             rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG

@@ -25,7 +25,7 @@ CHECKED_PACKETS = 32
 def open_video(path: Path) -> tuple[Any, Any]:
     """A container and its main video stream."""
     # A playlist that poses as a video must not reach the network.
-    container = av.open(str(path), metadata_errors="ignore", container_options={"protocol_whitelist": "file"})
+    container = av.open(str(path), container_options={"protocol_whitelist": "file"})
     stream = container.streams.best("video")
     if stream is None or stream.codec_context is None:
         container.close()

@@ -67,11 +67,16 @@ def index_video(path: Path) -> tuple[Timeline, av.VideoFrame, Fraction]:
         if timed:
             order = order[np.argsort(packets["pts"][order])]
             order = order[: _count_before_gap(packets, order)] if truncated else order
-        times, aspect = _seconds(packets[order], stream), Fraction(stream.sample_aspect_ratio or 1)
+        times, aspect = _seconds(packets[order], stream), _aspect(stream)
     numbers = np.full(len(packets), -1, np.int32)
     numbers[order] = np.arange(len(order))
     keys = np.union1d([start], np.flatnonzero(packets["key"] & (numbers >= 0)))
     return Timeline(numbers, timed, keys, packets[keys], times, truncated), first, aspect
+
+
+def _aspect(stream: Any) -> Fraction:
+    ratio = stream.sample_aspect_ratio
+    return Fraction(ratio.numerator, ratio.denominator) if ratio else Fraction(1)
 
 
 def decode(stream: Any, packet: Any, place: int) -> list[av.VideoFrame]:
@@ -98,7 +103,7 @@ def _probe(container: Any, stream: Any, packets: np.ndarray, start: int) -> tupl
     pts = packets["pts"][shown][:PROBED_PACKETS]
     starts_cleanly = pts[0] != MISSING and np.any(np.diff(pts) < 0) and pts[0] == pts.min()
     stop = min(len(packets), int(shown.argmax()) + (FEW_PACKETS if starts_cleanly else PROBED_PACKETS))
-    stream.thread_type = "AUTO"
+    stream.codec_context.thread_type = "AUTO"
     frames = []
     for place, packet in islice(enumerate(demux(container, stream)), start, stop):
         frames += decode(stream, packet, place)

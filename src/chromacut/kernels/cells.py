@@ -28,7 +28,9 @@ def shrink(rgb: np.ndarray, step: int, height: int, width: int) -> np.ndarray:
 
 
 @kernel
-def cover(row: np.ndarray, start: np.ndarray, stop: np.ndarray, step: int, height: int, width: int) -> np.ndarray:
+def cover(
+    row: np.ndarray, start: np.ndarray, stop: np.ndarray, step: int, height: int, width: int
+) -> np.ndarray:
     """The share of each cell that runs cover. They are counted from the grid's corner, and may lie outside."""
     counts = np.zeros((height, width), np.float32)
     for run in range(len(row)):
@@ -41,7 +43,9 @@ def cover(row: np.ndarray, start: np.ndarray, stop: np.ndarray, step: int, heigh
 
 
 @kernel
-def enlarge(labels: np.ndarray, means: np.ndarray, rgb: np.ndarray, step: int, top: int, left: int) -> np.ndarray:
+def enlarge(
+    labels: np.ndarray, means: np.ndarray, rgb: np.ndarray, step: int, top: int, left: int
+) -> np.ndarray:
     """Labels for the pixels ``rgb``, whose corner is that of the cell (top, left).
 
     On an outline, the nine cells round a pixel vote by their nearness in place and in colour (``means``),
@@ -70,7 +74,9 @@ def enlarge(labels: np.ndarray, means: np.ndarray, rgb: np.ndarray, step: int, t
                             distance = floor
                             for c in range(3):
                                 distance += (np.float32(rgb[y, x, c]) - colors[k, c]) ** 2
-                            votes[near[k]] += nearness[y - first_row, k // 3] * nearness[x - first_column, k % 3] / distance
+                            votes[near[k]] += (
+                                nearness[y - first_row, k // 3] * nearness[x - first_column, k % 3] / distance
+                            )
                         for k in range(9):
                             winner = near[k] if votes[near[k]] > votes[winner] else winner
                         for k in range(9):
@@ -84,7 +90,10 @@ def _gather(labels: np.ndarray, i: int, j: int, near: np.ndarray) -> bool:
     """Fill ``near`` with the nine labels round a cell, and tell whether they differ."""
     mixed = False
     for k in range(9):
-        y, x = min(max(i + k // 3 - 1, 0), labels.shape[0] - 1), min(max(j + k % 3 - 1, 0), labels.shape[1] - 1)
+        y, x = (
+            min(max(i + k // 3 - 1, 0), labels.shape[0] - 1),
+            min(max(j + k % 3 - 1, 0), labels.shape[1] - 1),
+        )
         near[k] = labels[np.uint32(y), np.uint32(x)]
         mixed |= near[k] != near[0]
     return mixed

@@ -83,7 +83,9 @@ def tally(bins: np.ndarray, first: np.ndarray, second: np.ndarray, size: int) ->
 
 
 @kernel
-def poll(colors: np.ndarray, known: np.ndarray, shares: np.ndarray, offsets: np.ndarray, width: float) -> np.ndarray:
+def poll(
+    colors: np.ndarray, known: np.ndarray, shares: np.ndarray, offsets: np.ndarray, width: float
+) -> np.ndarray:
     """Votes (2, h, w) for and against each cell, from the cells at ``offsets`` (n, 2) round it.
 
     Each votes with its ``shares``, as far as its ``known`` colour is within ``width`` of the cell's.

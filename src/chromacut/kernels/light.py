@@ -45,7 +45,12 @@ def _shift(points: np.ndarray, moves: np.ndarray, move: int, amount: np.float32)
 
 @kernel
 def climb(
-    points: np.ndarray, moves: np.ndarray, roots: np.ndarray, costs: np.ndarray, steps: np.ndarray, amounts: np.ndarray
+    points: np.ndarray,
+    moves: np.ndarray,
+    roots: np.ndarray,
+    costs: np.ndarray,
+    steps: np.ndarray,
+    amounts: np.ndarray,
 ) -> tuple[float, np.ndarray]:
     """Improve ``amounts`` of the moves one at a time, by each of ``steps``. Each unit must earn its cost.
 

@@ -67,7 +67,9 @@ def _max_flow(excess: np.ndarray, capacity: np.ndarray, steps: np.ndarray) -> np
                 time += 1
                 start, way = (node, d) if side == SOURCE else (other, d ^ 4)
                 lost = _augment(start, way, excess, capacity, steps, parent, orphans)
-                tail = _adopt(orphans, lost, capacity, steps, tree, parent, stamp, depth, time, queue, queued, tail)
+                tail = _adopt(
+                    orphans, lost, capacity, steps, tree, parent, stamp, depth, time, queue, queued, tail
+                )
                 d = 0
                 continue
             if room > 0 and tree[other] == FREE:

@@ -156,12 +156,17 @@ def pixel_motion(current: np.ndarray, previous: np.ndarray, blocks: np.ndarray) 
     motion = np.empty((2, height, width), np.float32)
     for y in range(0, height, 2):
         for x in range(0, width, 2):
-            middle_i, middle_j = min(max(y - 2, 0) // PITCH, rows - 1), min(max(x - 2, 0) // PITCH, columns - 1)
+            middle_i, middle_j = (
+                min(max(y - 2, 0) // PITCH, rows - 1),
+                min(max(x - 2, 0) // PITCH, columns - 1),
+            )
             least, best_i, best_j = OUTSIDE, middle_i, middle_j
             for down, right in ((0, 0), (0, 2), (0, -2), (2, 0), (-2, 0)):
                 i, j = min(max(middle_i + down, 0), rows - 1), min(max(middle_j + right, 0), columns - 1)
                 v, u = whole[i, j, 0], whole[i, j, 1]
-                if (down or right) and abs(v - whole[best_i, best_j, 0]) + abs(u - whole[best_i, best_j, 1]) < 2:
+                if (down or right) and abs(v - whole[best_i, best_j, 0]) + abs(
+                    u - whole[best_i, best_j, 1]
+                ) < 2:
                     continue
                 if 0 <= y + v < height - 1 and 0 <= x + u < width - 1:
                     cost = 24 if down or right else 0
@@ -169,7 +174,8 @@ def pixel_motion(current: np.ndarray, previous: np.ndarray, blocks: np.ndarray) 
                         for column in range(x, x + 2):
                             for c in range(3):
                                 cost += abs(
-                                    np.int64(current[row, column, c]) - np.int64(previous[row + v, column + u, c])
+                                    np.int64(current[row, column, c])
+                                    - np.int64(previous[row + v, column + u, c])
                                 )
                     if cost < least:
                         least, best_i, best_j = cost, i, j

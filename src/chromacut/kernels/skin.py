@@ -22,7 +22,9 @@ def _spread(planes: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
 
 
 @kernel
-def _blend(cells: np.ndarray, upper: np.ndarray, lower: np.ndarray, part: np.float32, out: np.ndarray) -> None:
+def _blend(
+    cells: np.ndarray, upper: np.ndarray, lower: np.ndarray, part: np.float32, out: np.ndarray
+) -> None:
     for x in range(out.size):
         red = np.float32(np.int32(cells[x] & (SIDE - 1)))
         green = np.float32(np.int32(cells[x] >> BITS & (SIDE - 1)))

@@ -66,8 +66,6 @@ def measure(
     >>> measure(labels)[["frame", "id", "area", "centroid_x"]].values.tolist()
     [[0.0, 1.0, 6.0, 1.0], [1.0, 1.0, 6.0, 2.0]]
     """
-    import pandas as pd
-
     labels, source = plain_array(labels), None if image is None else as_source(image)
     check_labels(labels, source)
     count = math.prod(labels.shape[:-2])
@@ -75,12 +73,25 @@ def measure(
     rows = Rows(labels.shape[:-2], frame_times(source, times, count), scale, by_value, source is not None)
     pixels: Iterable[Frame | None] = repeat(None) if source is None else source_frames(source, frames)
     pairs = zip(label_planes(labels, frames), pixels, strict=False)
-    parts = []
     with closing(map_ahead(lambda pair: find_objects(*pair, by_value), pairs)) as objects:
-        for number, sums in zip(frames, objects, strict=True):
-            parts.append(rows.columns(number, sums))
-            if progress:
-                progress(len(parts), len(frames))
+        return tabulate(objects, rows, frames, class_names, progress)
+
+
+def tabulate(
+    objects: Iterable[np.ndarray],
+    rows: "Rows",
+    frames: range,
+    class_names: Mapping[int, str] | None,
+    progress: Progress | None,
+) -> "pd.DataFrame":
+    """The table, from what `find_objects` gives for each of ``frames``."""
+    import pandas as pd
+
+    parts = []
+    for number, sums in zip(frames, objects, strict=True):
+        parts.append(rows.columns(number, sums))
+        if progress:
+            progress(len(parts), len(frames))
     table = pd.DataFrame(
         {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
     )

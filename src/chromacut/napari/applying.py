@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from napari.layers import Labels, Layer
 
+from chromacut.napari.arrays import packed
 from chromacut.napari.jobs import Progress
 from chromacut.napari.picture import REDUCED_PIXELS, Picture
 from chromacut.napari.results import ModelResult, Result
 from chromacut.napari.state import RESULT_OPACITY
 
-# Small enough that a dab of the brush repacks little, and large enough that a frame is a few chunks.
-CHUNK = 1024
 BY_VALUE = "chromacut_by_value"
 IMAGE = "chromacut_image"
 """The metadata keys of applied labels: whether each value is one followed object, and their image's id."""
@@ -42,19 +41,11 @@ def apply(result: Result, indices: range, progress: Progress) -> Any:
     frames = result.frames(indices, progress)
     if not source.leading:
         return np.array(next(frames))
-    labels = _packed(source.leading, source.frame_shape, result.dtype)
+    labels = packed(source.leading, source.frame_shape, result.dtype)
     for done, (index, frame) in enumerate(zip(indices, frames, strict=True), start=1):
         labels[source.position(index)] = frame
         progress(done, len(indices))
     return labels
-
-
-def _packed(leading: tuple[int, ...], frame_shape: tuple[int, ...], dtype: np.dtype) -> Any:
-    """An array that is held compressed, in which unwritten frames take no memory."""
-    import zarr
-
-    chunks = (1,) * len(leading) + tuple(min(size, CHUNK) for size in frame_shape)
-    return zarr.zeros((*leading, *frame_shape), chunks=chunks, dtype=dtype)
 
 
 def _pyramid(result: ModelResult, indices: range, progress: Progress) -> list[Any]:
@@ -63,7 +54,7 @@ def _pyramid(result: ModelResult, indices: range, progress: Progress) -> list[An
     while np.prod(source.frame_shape) > REDUCED_PIXELS * steps[-1] ** 2:
         steps.append(2 * steps[-1])
     shapes = [tuple(-(-size // step) for size in source.frame_shape) for step in steps]
-    levels = [_packed(source.leading, shape, result.dtype) for shape in shapes]
+    levels = [packed(source.leading, shape, result.dtype) for shape in shapes]
     for count, index in enumerate(indices):
         on_frame = result.model.on(source.frame(index))
         tiles = list(on_frame.frame.tiles())

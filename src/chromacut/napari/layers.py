@@ -57,6 +57,24 @@ def view_position(dims: Dims, layer: Layer) -> tuple[int, ...]:
     return tuple(int(index) for index in np.round(layer.world_to_data(dims.point)[:-2]))
 
 
+def frame_in_view(viewer: ViewerModel, layer: Image | Labels) -> int:
+    """The number of a layer's frame in view, or of the nearest one, counted through all leading axes."""
+    leading = _leading(layer)
+    return (
+        int(np.ravel_multi_index(view_position(viewer.dims, layer), leading, mode="clip")) if leading else 0
+    )
+
+
+def show_frame(viewer: ViewerModel, layer: Image | Labels, index: int) -> None:
+    """Move the sliders to a layer's frame."""
+    world = layer.data_to_world((*np.unravel_index(index, _leading(layer)), 0, 0))[:-2]
+    viewer.dims.set_point(range(viewer.dims.ndim - layer.ndim, viewer.dims.ndim - 2), world)
+
+
+def _leading(layer: Image | Labels) -> tuple[int, ...]:
+    return tuple(finest(layer).shape[: layer.ndim - 2])
+
+
 @contextmanager
 def keeping_selection(viewer: ViewerModel) -> Iterator[None]:
     """Give the selection back afterwards, since napari takes it from the layer being painted."""

@@ -64,15 +64,23 @@ class LiveLayer(QObject):
         self._worker.cancel()
         if picture.working.leading:
             glance = _Glance(self._worker, compute, known, self.refresh)
-            self.show_stack(picture, compute, glance, known[1].dtype)
+            self.show_stack(picture, compute, glance, known[1].dtype, known[1].shape[2:])
         else:
             self._set(picture, known[1])
 
-    def show_stack(self, picture: Picture, compute: Compute, peek: Compute, dtype: DTypeLike) -> None:
+    def show_stack(
+        self,
+        picture: Picture,
+        compute: Compute,
+        peek: Compute,
+        dtype: DTypeLike,
+        channels: tuple[int, ...] = (),
+    ) -> None:
         """Show a stack at once. ``peek`` gives the frame in view, as far as it is known, without delay."""
         self._worker.cancel()
         in_view = partial(picture.frame_in_view, self._viewer)
-        self._set(picture, _LiveFrames(compute, peek, in_view, picture, dtype))
+        leading, shape = picture.working.leading, picture.working.frame_shape + channels
+        self._set(picture, _LiveFrames(compute, peek, in_view, leading, shape, dtype))
 
     def show_nothing(self, picture: Picture) -> None:
         """Show an empty layer."""
@@ -143,15 +151,16 @@ class _LiveFrames(LazyFrames):
         compute: Compute,
         glance: Compute,
         in_view: Callable[[], int],
-        picture: Picture,
+        leading: tuple[int, ...],
+        frame_shape: tuple[int, ...],
         dtype: DTypeLike,
     ) -> None:
-        super().__init__(compute, picture.working.leading, picture.working.frame_shape, dtype)
+        super().__init__(compute, leading, frame_shape, dtype)
         self._glance, self._in_view = glance, in_view
 
     def __getitem__(self, key: Any) -> np.ndarray:
         if self._is_a_plane(key) and threading.current_thread() is threading.main_thread():
-            index = int(np.ravel_multi_index(key[:-2], self.leading, mode="wrap"))
+            index = int(np.ravel_multi_index(key[: len(self.leading)], self.leading, mode="wrap"))
             if index == self._in_view():
                 return self._glance(index)
         return super().__getitem__(key)

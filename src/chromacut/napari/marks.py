@@ -30,7 +30,11 @@ class Marks(QObject):
         self._all: list[SeedLayer] = []
 
     def __iter__(self) -> Iterator[SeedLayer]:
-        return iter([seeds for seeds in self._all if self._picture and seeds.image is self._picture.layer])
+        return iter(self.of(self._picture.layer) if self._picture else [])
+
+    def of(self, image: Layer) -> list[SeedLayer]:
+        """The seed layers of any image."""
+        return [seeds for seeds in self._all if seeds.image is image]
 
     def turn_to(self, picture: Picture | None) -> None:
         """Show another image's marks in place of the last one's."""

@@ -68,16 +68,11 @@ class Picture:
 
     def frame_in_view(self, viewer: ViewerModel) -> int:
         """The number of the frame in view, or of the nearest one."""
-        if not self.is_stack:
-            return 0
-        position = layers.view_position(viewer.dims, self.layer)
-        return int(np.ravel_multi_index(position, self.source.leading, mode="clip"))
+        return layers.frame_in_view(viewer, self.layer)
 
     def show_frame(self, viewer: ViewerModel, index: int) -> None:
         """Move the sliders to a frame."""
-        position = self.source.position(index)
-        world = self.layer.data_to_world((*position, 0, 0))[:-2]
-        viewer.dims.set_point(range(viewer.dims.ndim - self.layer.ndim, viewer.dims.ndim - 2), world)
+        layers.show_frame(viewer, self.layer, index)
 
     def placement(self, *, working: bool = False) -> dict[str, Any]:
         """Keywords that put a new layer exactly over the image, at full size or on the working grid."""

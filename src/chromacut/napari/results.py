@@ -116,14 +116,8 @@ class TrackResult(Result):
             raise ChromacutError("The marks changed while frames were being read. Start that job again.")
         return labels
 
-    def follow(self, indices: range | None, progress: Callable[[int, int], None]) -> None:
-        """Compute what is missing for some frames, or with None for all."""
-        steps = self.tracker.steps(indices)
-        for step, _ in enumerate(self.tracker.run(indices), start=1):
-            progress(step, max(step, steps))
-
     def frames(self, indices: range, progress: Callable[[int, int], None]) -> Iterator[np.ndarray]:
-        self.follow(indices, progress)
+        self.tracker.follow(indices, progress)
         return super().frames(indices, progress)
 
 

@@ -51,7 +51,7 @@ class State(QObject):
     picture : Picture or None
         The image being segmented. Signal: ``picture_changed``, and ``picture_moved`` for its transform.
     frame : int
-        The number of the frame in view. Signal: ``frame_changed``.
+        The number of the frame in view. Signal: ``frame_changed``, and ``slider_moved`` for any layer.
     classes : Classes
     marks : Marks
     region : Region
@@ -69,6 +69,7 @@ class State(QObject):
     picture_changed = Signal()
     picture_moved = Signal()
     frame_changed = Signal()
+    slider_moved = Signal()
     recipe_changed = Signal()
     result_changed = Signal()
 
@@ -208,6 +209,7 @@ class State(QObject):
         if self.picture and (frame := self.picture.frame_in_view(self.viewer)) != self.frame:
             self.frame = frame
             self.frame_changed.emit()
+        self.slider_moved.emit()
 
     def _on_move(self, event: Event) -> None:
         assert self.picture is not None

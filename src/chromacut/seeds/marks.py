@@ -1,5 +1,6 @@
 """From the marked positions on a frame to its record."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def to_classes(values: np.typing.ArrayLike, background: int) -> np.ndarray:
 def check_class_count(values: np.ndarray) -> None:
     """Refuse too many distinct ``values``."""
     remedy = "Give objects of one kind the same value. A mask saved as JPEG has stray values: save it as PNG."
-    check_limit(np.count_nonzero(values), MAX_CLASSES, "classes", remedy)
+    check_limit(int(np.count_nonzero(values)), MAX_CLASSES, "classes", remedy)
 
 
 def make_record(source: Source, index: int | tuple[int, ...], marks: Marks) -> Record:
@@ -59,7 +60,7 @@ def make_record(source: Source, index: int | tuple[int, ...], marks: Marks) -> R
     kept, strokes, folds = [], [], []
     for number, value in enumerate(values):
         members = np.flatnonzero(marks.classes == value)
-        ids = _stroke_numbers(marks.positions[members], frame.shape)
+        ids = _stroke_numbers(marks.positions[members], marks.weights[members], frame.shape)
         chosen = _thin(ids, marks.weights[members], rng)
         kept.append(members[chosen])
         strokes.append(ids[chosen] + number * STROKE_GRID**2)
@@ -89,10 +90,11 @@ def frame_luminance(frame: Frame) -> tuple[float, float]:
     return luminance_figures(valid_colors(frame.sample(LUMINANCE_PIXELS)))
 
 
-def _stroke_numbers(positions: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+def _stroke_numbers(positions: np.ndarray, weights: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
     from scipy import ndimage
 
-    rows, cols = positions.T // -(-max(shape) // STROKE_GRID)
+    # Marks that were thinned lie apart, and must still touch on the grid.
+    rows, cols = positions.T // math.ceil(max(max(shape) / STROKE_GRID, 3 * math.sqrt(weights.max() - 1)))
     grid = np.zeros((rows.max() + 1, cols.max() + 1), bool)
     grid[rows, cols] = True
     return ndimage.label(grid, np.ones((3, 3)))[0][rows, cols]

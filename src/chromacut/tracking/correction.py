@@ -18,7 +18,9 @@ def corrected(frame: Frame, followed: np.ndarray, strokes: Runs) -> np.ndarray:
     labels = followed.copy()
     for value in np.unique(strokes.value):
         own = with_value(strokes, value)
-        disputed = painted(own._replace(value=np.ones_like(own.value)), frame.shape, np.uint8) & (followed != value)
+        disputed = painted(own._replace(value=np.ones_like(own.value)), frame.shape, np.uint8) & (
+            followed != value
+        )
         if not disputed.any():
             continue
         others = strokes.select(strokes.value != value)

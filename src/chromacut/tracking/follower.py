@@ -31,7 +31,32 @@ WEIGHTS = {
     "scenery": 0.27,
     "stillness": 0.34,
 }
-P = dict(cells=22000, margin=.25, pad=.025, lam=2., sharp=1., least=.1, slow=.2, kw=12., r1=7, n1=20, eps=.05, prate=.5, light=1., rival=0., rc=1., cc=1., cs=1., att=3, short=.8, rim=0, decay=1., low=.25, srate=.05, jump=.06)
+P = dict(
+    cells=22000,
+    margin=0.25,
+    pad=0.025,
+    lam=2.0,
+    sharp=1.0,
+    least=0.1,
+    slow=0.2,
+    kw=12.0,
+    r1=7,
+    n1=20,
+    eps=0.05,
+    prate=0.5,
+    light=1.0,
+    rival=0.0,
+    rc=1.0,
+    cc=1.0,
+    cs=1.0,
+    att=3,
+    short=0.8,
+    rim=0,
+    decay=1.0,
+    low=0.25,
+    srate=0.05,
+    jump=0.06,
+)
 
 
 def _spiral(count: int, radius: float) -> np.ndarray:
@@ -79,7 +104,10 @@ class Follower:
         if self._lookout:
             self.gains, self._lookout = self._lookout.gains, None
         self.window = self._next_window(frame, 0)
-        planes, share = self.appearance.coding.encode(self.window.read(frame), self.gains), self.window.cover(runs)
+        planes, share = (
+            self.appearance.coding.encode(self.window.read(frame), self.gains),
+            self.window.cover(runs),
+        )
         self._memory = np.stack([share, share, np.zeros_like(share)])
         self._scenery = np.concatenate([planes * (1 - share), [1 - share]])
 
@@ -88,7 +116,7 @@ class Follower:
         if not len(runs.row):
             self.runs, self._lookout = runs, Lookout(frame, self.appearance, self.gains, self.size, runs)
             return
-        window = Window.over(runs_box(runs), P['cells'])
+        window = Window.over(runs_box(runs), P["cells"])
         self.gains = (self.appearance.mean + 1) / (mean_color(window.read(frame), window.cover(runs)) + 1)
         self.size = float(runs_area(runs))
         self.restart(frame, runs)
@@ -100,8 +128,8 @@ class Follower:
 
     def _next_window(self, frame: Frame, usual_step: int) -> Window:
         whole = Box(0, 0, *frame.shape)
-        margin = P['margin'] * math.sqrt(self.box.area) + P['pad'] * whole.diagonal
-        return Window.over(self.box.grown(margin).swept(*self.velocity).within(whole), P['cells'], usual_step)
+        margin = P["margin"] * math.sqrt(self.box.area) + P["pad"] * whole.diagonal
+        return Window.over(self.box.grown(margin).swept(*self.velocity).within(whole), P["cells"], usual_step)
 
     def look(self, previous: Frame, frame: Frame, neighbors: Runs) -> Sighting:
         """Find the object in ``frame``."""
@@ -113,8 +141,8 @@ class Follower:
         for _ in range(3):
             view = View.of(encode(rgb, gains))
             blocks, motion = match(view.picture, picture, -self.velocity / window.step)
-            tried, gains = gains, self.gains * light_change(rgb, old_rgb, motion) ** P['light']
-            if np.abs(np.log(gains / tried)).max() < P['jump']:
+            tried, gains = gains, self.gains * light_change(rgb, old_rgb, motion) ** P["light"]
+            if np.abs(np.log(gains / tried)).max() < P["jump"]:
                 break
         self.gains = gains
         share, history, rival = window.take(self._memory, self.window, motion)
@@ -125,7 +153,7 @@ class Follower:
         scenery = window.take(self._scenery, self.window, camera)
         followed = window.take(before, window, motion)
         layout = view.layout(share)
-        votes = poll(view.planes, followed, share, _spiral(P['n1'], P['r1']), P['kw']) + P['eps']
+        votes = poll(view.planes, followed, share, _spiral(P["n1"], P["r1"]), P["kw"]) + P["eps"]
         known = (2 * scenery[3] - 0.4).clip(0, 1)
         change = _difference(view.planes, scenery[:3] / (scenery[3] + 1e-4))
         moved = blur(_difference(view.planes, window.take(before, window, camera)), 1) + 4
@@ -139,20 +167,22 @@ class Follower:
             "neighbors": np.log(np.abs(votes[0] / votes[1])),
             **self.appearance.cues(view, layout),
             "motion": _telling(Binned.of((drift[0], 17), (drift[1], 17)), share, others),
-            "scenery": known * _telling(Binned.of((3 * np.log1p(0.3 * change), 12)), share * known, others * known),
+            "scenery": known
+            * _telling(Binned.of((3 * np.log1p(0.3 * change), 12)), share * known, others * known),
             "stillness": _telling(Binned.of((4 * np.log(moved) + 4, 12)), share, others),
         }
         odds = weigh(cues, WEIGHTS)
         color = weigh({k: cues[k] for k in ("marked colors", "marked looks")}, WEIGHTS)
-        links = link_strengths(view.planes, P['lam'], P['sharp'], P['least'])
-        claim = blur(odds - P['cc'] * color + P['cs'] * (2 * share - 1), 1)
-        odds = odds - np.maximum(rival, other) * (P['rc'] * np.maximum(color, 0) + P['rival'])
+        links = link_strengths(view.planes, P["lam"], P["sharp"], P["least"])
+        claim = blur(odds - P["cc"] * color + P["cs"] * (2 * share - 1), 1)
+        odds = odds - np.maximum(rival, other) * (P["rc"] * np.maximum(color, 0) + P["rival"])
         mask = min_cut(odds, links)
-        kept = touching(mask, blur(share, P['att']) > 0.05)
-        if np.count_nonzero(kept) * window.step**2 < P['short'] * self.size:
-            rim = np.ones_like(mask); rim[1:-1, 1:-1] = False
-            kept |= mask & ~touching(mask, (rival > .5) | (other > .5) | (rim if P['rim'] else False))
-        rival = np.maximum(rival * P['decay'] * (color > 0), mask) * ~kept
+        kept = touching(mask, blur(share, P["att"]) > 0.05)
+        if np.count_nonzero(kept) * window.step**2 < P["short"] * self.size:
+            rim = np.ones_like(mask)
+            rim[1:-1, 1:-1] = False
+            kept |= mask & ~touching(mask, (rival > 0.5) | (other > 0.5) | (rim if P["rim"] else False))
+        rival = np.maximum(rival * P["decay"] * (color > 0), mask) * ~kept
         return Sighting(window, rgb, view, layout, motion, history, rival, scenery, claim, kept)
 
     def accept(self, previous: Frame, frame: Frame, seen: Sighting, mask: np.ndarray) -> None:
@@ -161,20 +191,20 @@ class Follower:
         share = seen.mask.astype(np.float32)
         last, self.runs = self.runs, seen.window.outline(frame, seen.rgb, mask.view(np.uint8))
         area = runs_area(self.runs)
-        if area >= P['low'] * self.size:
+        if area >= P["low"] * self.size:
             self._lookout = None
         elif not self._lookout:
             self._lookout = Lookout(previous, self.appearance, self.gains, self.size, last)
-        self.size *= max(area / self.size, .5) ** P['srate']
+        self.size *= max(area / self.size, 0.5) ** P["srate"]
         if seen.mask.any():
             self.box = seen.window.box(seen.mask)
             moves = seen.motion.reshape(2, -1)[:, np.flatnonzero(seen.mask)[::7]]
             self.velocity = -np.sort(moves)[:, moves.shape[1] // 2] * seen.window.step
             self.appearance.renew(seen.layout, share)
         self.window = seen.window
-        self._memory = np.stack([share, seen.history + P['slow'] * (share - seen.history), seen.rival])
-        fresh = (1 - 3 * blur(share, 1)).clip(0, 1) * P['prate']
-        fresh /= fresh + (1 - P['prate']) * seen.scenery[3] + 1e-4
+        self._memory = np.stack([share, seen.history + P["slow"] * (share - seen.history), seen.rival])
+        fresh = (1 - 3 * blur(share, 1)).clip(0, 1) * P["prate"]
+        fresh /= fresh + (1 - P["prate"]) * seen.scenery[3] + 1e-4
         self._scenery = seen.scenery * (1 - fresh)
         self._scenery[:3] += fresh * seen.view.planes
         self._scenery[3] += fresh

@@ -33,7 +33,9 @@ def _contest(sightings: dict[int, Sighting]) -> dict[int, np.ndarray]:
         masks[value] = seen.mask
         for rival in sightings.values():
             if rival is not seen and rival.window.bounds.within(seen.window.bounds).area:
-                share, claim = seen.window.take(np.stack([rival.mask, rival.claim], dtype=np.float32), rival.window)
+                share, claim = seen.window.take(
+                    np.stack([rival.mask, rival.claim], dtype=np.float32), rival.window
+                )
                 masks[value] = masks[value] & ((share < 0.5) | (seen.claim >= claim))
     return masks
 

@@ -61,7 +61,9 @@ class Scene:
         """The mask of what the cells ``inside`` mark. Those ``outside``, if any, are background."""
         rim = self._rim & ~inside
         examples = outside if outside.any() else rim
-        to_strokes, to_background, to_rim = (geodesic(cells, self._edges) for cells in (inside, examples, rim))
+        to_strokes, to_background, to_rim = (
+            geodesic(cells, self._edges) for cells in (inside, examples, rim)
+        )
         cues = self._place_cues(inside) | self._stroke_cues(inside, examples)
         cues["edges from the strokes"] = _log(to_strokes)
         cues["edges from the background"] = _log(np.minimum(to_background, to_rim))

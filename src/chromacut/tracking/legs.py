@@ -90,7 +90,9 @@ class Forward(Leg):
             self._anchors = {value: leg or self.before for value, leg in self.before._anchors.items()}
         for value in np.unique(runs.value).tolist():
             trimmed = self.before and self.before.get(self.start)
-            if value in self.strokes.values or (trimmed and not np.array_equal(with_value(trimmed, value), with_value(runs, value))):
+            if value in self.strokes.values or (
+                trimmed and not np.array_equal(with_value(trimmed, value), with_value(runs, value))
+            ):
                 self._anchors[value] = None
         return runs
 
@@ -106,7 +108,9 @@ class Forward(Leg):
         followers = {}
         for value, anchor in sorted(self._anchors.items()):
             leg = anchor or self
-            followers[value] = Follower(reader.frame(leg.start, anchor is None), with_value(leg.results[0], value))
+            followers[value] = Follower(
+                reader.frame(leg.start, anchor is None), with_value(leg.results[0], value)
+            )
             if anchor:
                 followers[value].resume(reader.frame(self.start, 1), with_value(self.results[0], value))
         return followers

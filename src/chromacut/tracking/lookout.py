@@ -34,9 +34,13 @@ class Find(NamedTuple):
 class Lookout:
     """Starts on a frame in which every piece of the object's colour, but its ``remains``, is something else."""
 
-    def __init__(self, frame: Frame, appearance: Appearance, gains: np.ndarray, size: float, remains: Runs) -> None:
+    def __init__(
+        self, frame: Frame, appearance: Appearance, gains: np.ndarray, size: float, remains: Runs
+    ) -> None:
         whole = Box(0, 0, *frame.shape)
-        self._window = Window.over(whole, int(np.clip(OBJECT_CELLS * whole.area / size, FEWEST_CELLS, MOST_CELLS)))
+        self._window = Window.over(
+            whole, int(np.clip(OBJECT_CELLS * whole.area / size, FEWEST_CELLS, MOST_CELLS))
+        )
         self._appearance, self.gains, self._cells = appearance, gains, size / self._window.step**2
         self._rgb = self._window.read(frame)
         self._colors = appearance.colors_of(self._rgb, gains)
@@ -57,7 +61,9 @@ class Lookout:
         beside = blur(self._strangers.astype(np.float32), max(1, round(math.sqrt(self._cells) / 4))) > 0.01
         strangers = _shares(numbers, areas, beside) > FAMILIAR
         self._strangers = strangers.take(numbers)
-        possible = np.flatnonzero(~strangers & (areas > SMALLEST * self._cells) & (areas < LARGEST * self._cells))
+        possible = np.flatnonzero(
+            ~strangers & (areas > SMALLEST * self._cells) & (areas < LARGEST * self._cells)
+        )
         masks = (numbers == number for number in possible[np.argsort(-areas[possible])][:MOST_CANDIDATES])
         alike = [(self._window.box(mask).distance(place), mask) for mask in masks if self._resembles(mask)]
         if not alike:

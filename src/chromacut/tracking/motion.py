@@ -2,7 +2,15 @@
 
 import numpy as np
 
-from chromacut.kernels.motion import BLOCK, PITCH, between_pixels, halve, improve_blocks, pixel_motion, search_blocks
+from chromacut.kernels.motion import (
+    BLOCK,
+    PITCH,
+    between_pixels,
+    halve,
+    improve_blocks,
+    pixel_motion,
+    search_blocks,
+)
 
 # How far a block is sought at a quarter of the size.
 REACH = 7
@@ -46,7 +54,11 @@ def background_motion(blocks: np.ndarray, clear: np.ndarray) -> np.ndarray:
             weighted = places.T / (1 + ((places @ terms - moves) ** 2).sum(axis=1) / tolerance**2) ** 2
             terms = np.linalg.solve(weighted @ places + np.diag([1e-6, 10, 10]), weighted @ moves)
     shift, down, across = terms.astype(np.float32)[:, :, None, None]
-    return shift + down * np.arange(height, dtype=np.float32)[:, None] + across * np.arange(width, dtype=np.float32)
+    return (
+        shift
+        + down * np.arange(height, dtype=np.float32)[:, None]
+        + across * np.arange(width, dtype=np.float32)
+    )
 
 
 def light_change(current: np.ndarray, previous: np.ndarray, motion: np.ndarray) -> np.ndarray:

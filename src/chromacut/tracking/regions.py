@@ -37,7 +37,10 @@ class Box(NamedTuple):
     def swept(self, down: float, right: float) -> "Box":
         """All that this box passes over as it moves."""
         return Box(
-            self.top + min(down, 0), self.left + min(right, 0), self.bottom + max(down, 0), self.right + max(right, 0)
+            self.top + min(down, 0),
+            self.left + min(right, 0),
+            self.bottom + max(down, 0),
+            self.right + max(right, 0),
         )
 
     def within(self, other: "Box") -> "Box":

@@ -47,7 +47,9 @@ def cut_out(image: Any, strokes: Any, *, background: int = 1, white_level: float
     """
     source = as_source(image, white_level)
     if len(source) > 1:
-        raise ChromacutError(f"Expected one image, not {len(source)} frames. Use chromacut.track for a stack.")
+        raise ChromacutError(
+            f"Expected one image, not {len(source)} frames. Use chromacut.track for a stack."
+        )
     check_result_size(source.frame_shape, np.uint8, "a crop with chromacut.segment_stack")
     marked = read_strokes(source, strokes, background)
     frame = source.frame()

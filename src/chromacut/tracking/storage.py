@@ -79,7 +79,11 @@ class _Decoder:
 
     def read(self, number: int, forward: bool) -> Frame:
         source = self._source
-        if not (forward and isinstance(source.data, LazyStack) and source.channel_axis == 3 == source.data.ndim - 1):
+        if not (
+            forward
+            and isinstance(source.data, LazyStack)
+            and source.channel_axis == 3 == source.data.ndim - 1
+        ):
             return source.frame(number)
         if number != self._next:
             self._stream = source.data.frames(range(number, len(source)))

@@ -10,6 +10,7 @@ import numpy as np
 from chromacut.errors import ChromacutError
 from chromacut.images import as_source
 from chromacut.images.frame import WHOLE_PIXELS
+from chromacut.io.lazy import Progress
 from chromacut.limits import MAX_SEED_FRAMES, check_limit
 from chromacut.tracking.legs import Backward, Forward, Leg
 from chromacut.tracking.regions import joined, painted
@@ -91,6 +92,12 @@ class Tracker:
         while (number := self._step(frames)) is not None:
             yield number
 
+    def follow(self, frames: range | None, progress: Progress) -> None:
+        """`run` to its end, calling ``progress`` with the steps done and their total."""
+        steps = self.steps(frames)
+        for step, _ in enumerate(self.run(frames), start=1):
+            progress(step, max(step, steps))
+
     def steps(self, frames: range | None = None) -> int:
         """How many more numbers `run` will yield."""
         return sum(leg.missing(goal) for leg, goal in self._goals(frames))
@@ -118,6 +125,13 @@ class Tracker:
             pass
         return self[frame]
 
+    def frames(self, numbers: range) -> Iterator[np.ndarray]:
+        """Yield the final labels of these frames, and then close the tracker."""
+        try:
+            yield from map(self.labels, numbers)
+        finally:
+            self.close()
+
     def close(self) -> None:
         """Forget the strokes and the results, and let go of the video's decoder."""
         with self._lock:
@@ -137,7 +151,9 @@ class Tracker:
     def _finished(self, leg: Leg, number: int) -> bool:
         if not 0 <= number + leg.direction < len(self):
             return True
-        ends = (other.start - (other.before is None) for other in self._plan.forward if other.start > leg.start)
+        ends = (
+            other.start - (other.before is None) for other in self._plan.forward if other.start > leg.start
+        )
         return 0 <= number - leg.start < SHORT_LEG and leg.direction > 0 and number == next(ends, None)
 
     def _goals(self, frames: range | None) -> list[tuple[Leg, int]]:
@@ -147,7 +163,9 @@ class Tracker:
             return []
         first, last = sorted((frames[0], frames[-1]))
         if first < 0 or last >= len(self):
-            raise ChromacutError(f"Frames {first} to {last} are not all among the video's {len(self)}, counted from 0.")
+            raise ChromacutError(
+                f"Frames {first} to {last} are not all among the video's {len(self)}, counted from 0."
+            )
         backward: list[tuple[Leg, int]] = [(leg, first) for leg, _ in plan.backward if leg.start > first]
         origins = {leg.start for leg, _ in backward}
         forward: list[tuple[Leg, int]] = []
@@ -163,7 +181,10 @@ class Tracker:
 
 def _replanned(old: _Plan, marked: dict[int, Strokes]) -> _Plan:
     """Legs for these strokes. One is kept if its own strokes and all that it builds on are unchanged."""
-    forwards, backwards = {leg.start: leg for leg in old.forward}, {leg.forward: leg for leg, _ in old.backward}
+    forwards, backwards = (
+        {leg.start: leg for leg in old.forward},
+        {leg.forward: leg for leg, _ in old.backward},
+    )
     plan, seen = _Plan([], [], label_type(marked)), frozenset[int]()
     for start, strokes in marked.items():
         values = strokes.values
@@ -181,7 +202,9 @@ def _replanned(old: _Plan, marked: dict[int, Strokes]) -> _Plan:
     return plan
 
 
-def track(video: Any, strokes: Any, *, background: int = 1, white_level: float | None = None) -> Iterator[np.ndarray]:
+def track(
+    video: Any, strokes: Any, *, background: int = 1, white_level: float | None = None
+) -> Iterator[np.ndarray]:
     """Follow the marked objects through a video, and yield each frame's labels in order.
 
     Each object is followed forward and backward from the first frame on which it is marked. Strokes on a
@@ -211,12 +234,4 @@ def track(video: Any, strokes: Any, *, background: int = 1, white_level: float |
     """
     tracker = Tracker(video, background=background, white_level=white_level)
     tracker.mark(strokes)
-    return each_frame(tracker, range(len(tracker)))
-
-
-def each_frame(tracker: Tracker, frames: range) -> Iterator[np.ndarray]:
-    """Yield the final labels of ``frames``, and then close the tracker."""
-    try:
-        yield from map(tracker.labels, frames)
-    finally:
-        tracker.close()
+    return tracker.frames(range(len(tracker)))

@@ -49,7 +49,9 @@ class Window(NamedTuple):
 
     @property
     def bounds(self) -> Box:
-        return Box(self.top, self.left, self.top + self.height * self.step, self.left + self.width * self.step)
+        return Box(
+            self.top, self.left, self.top + self.height * self.step, self.left + self.width * self.step
+        )
 
     def read(self, frame: Frame) -> np.ndarray:
         """The cells' mean RGB (3, height, width), with white at 255."""
@@ -60,7 +62,9 @@ class Window(NamedTuple):
 
     def cover(self, runs: Runs) -> np.ndarray:
         """The share of each cell that ``runs`` cover."""
-        return cover(runs.row - self.top, runs.start - self.left, runs.stop - self.left, self.step, *self.shape)
+        return cover(
+            runs.row - self.top, runs.start - self.left, runs.stop - self.left, self.step, *self.shape
+        )
 
     def box(self, mask: np.ndarray) -> Box:
         """The pixels that the cells of ``mask`` span."""
@@ -72,7 +76,8 @@ class Window(NamedTuple):
             motion = np.zeros((2, *self.shape), np.float32)
         scale = self.step / source.step
         top, left = (
-            shift / source.step + (scale - 1) / 2 for shift in (self.top - source.top, self.left - source.left)
+            shift / source.step + (scale - 1) / 2
+            for shift in (self.top - source.top, self.left - source.left)
         )
         return carry(planes, motion, scale, top, left)
 
@@ -80,7 +85,11 @@ class Window(NamedTuple):
         """The cells' uint8 ``labels`` at full size, following the edges in the frame. ``means`` is `read`'s."""
         if not labels.any():
             return joined([])
-        bounds = Box(0, 0, *(math.ceil((size - start) / self.step) for size, start in zip(frame.shape, self, strict=False)))
+        bounds = Box(
+            0,
+            0,
+            *(math.ceil((size - start) / self.step) for size, start in zip(frame.shape, self, strict=False)),
+        )
         box = mask_box(labels).grown(1).within(bounds).within(Box(0, 0, *self.shape))
         if not box.area:
             return joined([])

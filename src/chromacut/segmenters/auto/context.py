@@ -53,5 +53,7 @@ def _regress(terms: np.ndarray, targets: np.ndarray, weights: np.ndarray, prior)
     for _ in range(ROUNDS):
         chances = 0.5 + 0.5 * np.tanh(terms @ found / 2)
         curvature = (terms.T * (weights * chances * (1 - chances))) @ terms + penalty
-        found -= np.linalg.solve(curvature, (weights * (chances - targets)) @ terms + penalty @ (found - prior))
+        found -= np.linalg.solve(
+            curvature, (weights * (chances - targets)) @ terms + penalty @ (found - prior)
+        )
     return found

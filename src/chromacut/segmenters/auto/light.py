@@ -19,7 +19,11 @@ LEAST_PIXELS = 100
 BINS = 32
 BRIGHTNESS_BIN, HUE_BIN = 0.15, 0.08
 # From the logarithms of red, green and blue to bins of brightness, red over green and yellow over blue.
-AXES = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]]) / [[BRIGHTNESS_BIN], [HUE_BIN], [HUE_BIN]]
+AXES = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]]) / [
+    [BRIGHTNESS_BIN],
+    [HUE_BIN],
+    [HUE_BIN],
+]
 TO_CHANNELS = np.linalg.inv(AXES)
 WHITE = np.array([[BINS - 0.5], [BINS / 2 + 0.5], [BINS / 2 + 0.5]])
 DARKEST = 2 / 255
@@ -102,7 +106,10 @@ class Scenes:
         reached = [climb(points, moves[:3], self._roots, COSTS, FIRST_STEPS, start)[0] for start in starts]
         amounts = starts[np.argmax(reached)]
         after = climb(points, moves, self._roots, COSTS, STEPS, amounts)
-        if log is not None: log.append((before[0]/self._reachable, after[0]/self._reachable, len(set(before[1])), *amounts))
+        if log is not None:
+            log.append(
+                (before[0] / self._reachable, after[0] / self._reachable, len(set(before[1])), *amounts)
+            )
         possible = np.all(np.abs(amounts[:3]) <= GREATEST)
         return Light(amounts * np.float32(self._trust(*before, *after) if possible else 0), frame.shape)
 

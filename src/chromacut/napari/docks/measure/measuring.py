@@ -1,6 +1,6 @@
 """One pass over the frames, for the table and the model's fit. All of this runs off the GUI thread."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -52,7 +52,7 @@ class Measurement:
     def has_specks(self) -> bool:
         """Whether most objects in a model's result are too small to be real."""
         small = self.objects["area"].to_numpy() < SPECK_PIXELS * np.prod(self.subject.scale)
-        return isinstance(self.subject.result, ModelResult) and 2 * np.count_nonzero(small) > len(small)
+        return isinstance(self.subject.result, ModelResult) and 2 * int(small.sum()) > len(small)
 
     def still_holds(self, frames: Iterable[int]) -> bool:
         """Whether the labels of these frames, which may have been edited, still give the table's rows."""
@@ -71,10 +71,10 @@ class Measurement:
 def measure_subject(subject: Subject, frames: range, progress: Progress) -> Measurement:
     """Measure some frames, decoding each only once."""
     if isinstance(subject.result, TrackResult):
-        subject.result.follow(frames, progress)
+        subject.result.tracker.follow(frames, progress)
     fits: list[float] = []
 
-    def objects() -> Iterator[np.ndarray]:
+    def objects() -> Generator[np.ndarray, None, None]:
         look = partial(_look, subject, progress)
         with closing(map_ahead(look, zip(*_inputs(subject, frames), strict=False))) as looked:
             for sums, fit in looked:

@@ -14,7 +14,7 @@ from chromacut.napari.classes import BACKGROUND
 from chromacut.napari.picture import Picture
 from chromacut.napari.results import Result
 from chromacut.napari.state import State
-from chromacut.segmenters import Segmenter
+from chromacut.segmenters.base import Segmenter
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +68,7 @@ class Subject:
 def subject_of(state: State, chosen: Labels | None, by_value: bool) -> Subject | None:
     """A Labels layer, or with None the live result if there is one."""
     result = state.result if chosen is None else None
+    source: Source | None
     if result is not None:
         layer, labels, source = result.picture.layer, result.labels, result.picture.source
     elif chosen is not None:

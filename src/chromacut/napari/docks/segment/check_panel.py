@@ -20,9 +20,7 @@ from chromacut.napari.state import State
 from chromacut.napari.strokes import resample
 from chromacut.napari.widgets.controls import Choice, check_box, column, row, text_label, with_tip
 from chromacut.napari.widgets.feedback import Feedback
-
-# Below this share of familiar colours, the user is asked to mark the frame.
-POOR_FIT = 0.7
+from chromacut.segmenters.trust import POOR_FIT
 
 
 class CheckPanel(QWidget):

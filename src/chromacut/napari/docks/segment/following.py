@@ -59,6 +59,6 @@ def _follow(result: TrackResult, frame: int, whole_stack: bool, progress: Progre
     view = range(frame, frame + 1)
     first = result.tracker.steps(view)
     total = result.tracker.steps() if whole_stack else first
-    result.follow(view, lambda done, _: progress(done, total))
+    result.tracker.follow(view, lambda done, _: progress(done, total))
     if whole_stack:
-        result.follow(None, lambda done, rest: progress(first + done, first + rest))
+        result.tracker.follow(None, lambda done, rest: progress(first + done, first + rest))
