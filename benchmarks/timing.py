@@ -2,6 +2,7 @@
 
 import argparse
 import time
+from collections import deque
 from itertools import islice
 from pathlib import Path
 
@@ -27,11 +28,14 @@ def print_table(header, rows):
 def side_by_side(functions, inputs):
     """Median milliseconds of each named function over the inputs, the first being a warm-up.
 
-    The functions take turns on each input, so that a busy moment hurts all alike.
+    The functions take turns on each input, so that a busy moment hurts all alike, and take turns to go
+    first, when the input is not yet in the cache.
     """
     times = {name: [] for name in functions}
+    turns = deque(functions.items())
     for item in inputs:
-        for name, function in functions.items():
+        turns.rotate()
+        for name, function in turns:
             start = time.perf_counter()
             function(item)
             times[name].append(1000 * (time.perf_counter() - start))

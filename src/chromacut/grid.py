@@ -7,7 +7,6 @@ import math
 
 import numpy as np
 
-from chromacut.images import Frame
 from chromacut.images.frame import DEEP_WHITE
 from chromacut.kernels.grid import block_means, diffuse
 from chromacut.kernels.threads import in_bands
@@ -15,19 +14,22 @@ from chromacut.kernels.threads import in_bands
 # A frame has about this many cells, so that a scene looks the same on the grid at any resolution.
 CELLS = 24_000
 LARGEST_CELL = 16
-# A slide is no single scene, so its size says nothing of its objects'. This suits a crop of about 600 pixels.
-SLIDE_CELL = 4
+# Small objects get finer cells, as far as time and memory allow: this many, or cells of this size.
+MOST_CELLS, ALWAYS_AFFORDABLE = 1_000_000, 4
 # Lightness, red against green and yellow against blue. Hue tells more than shading, so it counts double.
 OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [2, -2, 0], [1, 1, -2]], np.float32)
 # Smoothing falls to a quarter between cells whose opponent colours are this many levels apart.
 EDGE_CONTRAST = 55
 
 
-def cell_size(frame: Frame) -> int:
-    """The side of the frame's cells, in pixels."""
-    if frame.tiled:
-        return SLIDE_CELL
-    return min(max(1, round(math.sqrt(math.prod(frame.shape) / CELLS))), LARGEST_CELL)
+def usual_size(shape: tuple[int, int]) -> int:
+    """The side of a frame's cells, in pixels, unless its objects are small."""
+    return min(max(1, round(math.sqrt(math.prod(shape) / CELLS))), LARGEST_CELL)
+
+
+def finest_size(shape: tuple[int, int]) -> int:
+    """The side of the smallest cells that a frame is given."""
+    return min(math.ceil(math.sqrt(math.prod(shape) / MOST_CELLS)), ALWAYS_AFFORDABLE)
 
 
 def level(rgb: np.ndarray) -> float:

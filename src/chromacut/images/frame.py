@@ -81,6 +81,13 @@ class Frame:
             for left in range(0, width, size):
                 yield slice(top, min(top + size, height)), slice(left, min(left + size, width))
 
+    def by_tile(self, positions: np.ndarray) -> Iterator[np.ndarray]:
+        """For each tile that holds any of the (N, 2) pixels, a mask of those."""
+        for rows, cols in self.tiles():
+            inside = ((positions >= (rows.start, cols.start)) & (positions < (rows.stop, cols.stop))).all(axis=1)
+            if inside.any():
+                yield inside
+
 
 def convert(stored: np.ndarray, white_level: float, deep: bool) -> Pixels:
     """Stored (h, w, 3 or 4) values in one of the two pixel formats."""

@@ -97,14 +97,16 @@ def leaders(scores: np.ndarray) -> np.ndarray:
 
 @kernel
 def _row_bins(
-    pixels: np.ndarray, gain: np.float32, evidence: Evidence, colors: np.ndarray, out: np.ndarray
+    pixels: np.ndarray, columns: np.ndarray, gain: np.float32, evidence: Evidence, colors: np.ndarray, out: np.ndarray
 ) -> None:
+    """The bins of a row's pixels in the first ``out.size`` of ``columns``."""
     red, green, blue, gains = colors[0], colors[1], colors[2], evidence.col_gains
-    for x in range(out.size):
-        factor = gain * gains[x]
-        red[x] = factor * np.float32(pixels[3 * x])
-        green[x] = factor * np.float32(pixels[3 * x + 1])
-        blue[x] = factor * np.float32(pixels[3 * x + 2])
+    for i in range(out.size):
+        x = np.uint64(columns[i])
+        factor, at = gain * gains[x], np.uint64(3) * x
+        red[i] = factor * np.float32(pixels[at])
+        green[i] = factor * np.float32(pixels[at + np.uint64(1)])
+        blue[i] = factor * np.float32(pixels[at + np.uint64(2)])
     find_bins(colors, evidence.axes, out)
 
 
@@ -146,55 +148,77 @@ def _agreed(first: int, second: int) -> np.uint16:
     return np.uint16(min(first, second) if (first ^ second) & 255 == 0 else first & 255)
 
 
+def safe_leads(table: np.ndarray) -> np.ndarray:
+    """For each class, the `leaders` code above which no entry of a (classes, bins) table overturns its vote."""
+    return (np.ceil(-LEAD_STEPS * table.min(axis=1)).clip(0, 255).astype(np.uint16) << 8) + np.uint16(255)
+
+
+@kernel
+def _open_columns(
+    pairs: np.ndarray, safe: np.ndarray, size: int, winners: np.ndarray, columns: np.ndarray, codes: np.ndarray
+) -> int:
+    """Fill a row's ``winners`` by the votes. List the ``columns`` that may go otherwise, with their ``codes``."""
+    count = 0
+    for col in range(pairs.size + 1):
+        code = _agreed(pairs[max(col - 1, 0)], pairs[min(col, pairs.size - 1)])
+        first, last = max(0, col * size - (size + 1) // 2), min(winners.size, col * size + size // 2)
+        for x in range(first, last):
+            winners[np.uint64(x)] = code & 255
+        if code <= safe[code & 255]:
+            for x in range(first, last):
+                columns[count], codes[count] = x, code
+                count += 1
+    return count
+
+
 @kernel
 def decide(
-    rows: np.ndarray, evidence: Evidence, cell_leaders: np.ndarray, start: int, stop: int, out: np.ndarray
+    rows: np.ndarray,
+    evidence: Evidence,
+    cell_leaders: np.ndarray,
+    safe: np.ndarray,
+    start: int,
+    stop: int,
+    out: np.ndarray,
 ) -> None:
     """The class with the greatest total, for rows ``start:stop`` of (height, 3 width) pixels.
 
-    Totals are only worked out where the leads of the votes and of the table leave the winner in doubt.
+    Pixels are only read where the votes lead narrowly, and totals only worked out where the table disagrees.
     """
     votes, size, table, codes = evidence.votes, evidence.size, evidence.table, evidence.leaders
     width = out.shape[1]
     lefts, rights, shares = _columns(width, size, votes.shape[2])
-    colors, bins = np.empty((3, width), np.float32), np.empty(width, np.uint32)
-    voted, seen = np.empty(width, np.uint16), np.empty(width, np.uint16)
-    doubts = np.zeros(-(-width // 8) * 8, np.uint8)
-    words = doubts.view(np.uint64)
+    colors, bins, columns = np.empty((3, width), np.float32), np.empty(width, np.uint32), np.empty(width, np.uint32)
+    winners, voted, doubts = np.empty(width, np.uint8), np.empty(width, np.uint16), np.empty(width, np.uint32)
     pairs = np.empty(votes.shape[2], np.uint16)
     line = np.empty((len(votes), votes.shape[2]), np.float32)
-    known = -1
+    known, count = -1, 0
     for y in range(start, stop):
         top, bottom, share = _between(y, size, votes.shape[1])
         if top + bottom != known:
             known = top + bottom
             for col in range(pairs.size):
                 pairs[col] = _agreed(cell_leaders[top, col], cell_leaders[bottom, col])
-            for x in range(width):
-                voted[x] = _agreed(pairs[lefts[x]], pairs[rights[x]])
-        _row_bins(rows[y], evidence.row_gains[y], evidence, colors, bins)
-        for x in range(width):
-            seen[x] = codes[bins[x]]
+            count = _open_columns(pairs, safe, size, winners, columns, voted)
         row = out[y]
         for x in range(width):
-            row[x] = voted[x] & 255
-            doubts[x] = (voted[x] < 256) | (
-                ((voted[x] ^ seen[x]) & 255 != 0) & (seen[x] >> 8 >= voted[x] >> 8)
-            )
+            row[x] = winners[x]
+        if not count:
+            continue
+        _row_bins(rows[y], columns, evidence.row_gains[y], evidence, colors, bins[:count])
+        doubtful = np.uint32(0)
+        for i in range(count):
+            vote, seen = voted[i], codes[bins[i]]
+            doubts[doubtful] = i
+            doubtful += np.uint32((vote < 256) | (((vote ^ seen) & 255 != 0) & (seen >> 8 >= vote >> 8)))
         _row_votes(votes, top, bottom, share, line)
-        for word in range(words.size):
-            if words[word]:
-                for x in range(8 * word, 8 * word + 8):
-                    if doubts[x]:
-                        best, winner = np.float32(-np.inf), 0
-                        for index in range(len(line)):
-                            total = (
-                                _mix(line[index, lefts[x]], line[index, rights[x]], shares[x])
-                                + table[bins[x], index]
-                            )
-                            if total > best:
-                                best, winner = total, index
-                        row[x] = winner
+        for i in doubts[:doubtful]:
+            x, best, winner = columns[i], np.float32(-np.inf), 0
+            for index in range(len(line)):
+                total = _mix(line[index, lefts[x]], line[index, rights[x]], shares[x]) + table[bins[i], index]
+                winner = index if total > best else winner
+                best = max(best, total)
+            row[x] = winner
 
 
 @kernel
@@ -204,10 +228,11 @@ def totals(rows: np.ndarray, evidence: Evidence, start: int, stop: int, out: np.
     width = out.shape[2]
     lefts, rights, shares = _columns(width, size, votes.shape[2])
     colors, bins = np.empty((3, width), np.float32), np.empty(width, np.uint32)
+    columns = np.arange(width).astype(np.uint32)
     line = np.empty((len(votes), votes.shape[2]), np.float32)
     for y in range(start, stop):
         top, bottom, share = _between(y, size, votes.shape[1])
-        _row_bins(rows[y], evidence.row_gains[y], evidence, colors, bins)
+        _row_bins(rows[y], columns, evidence.row_gains[y], evidence, colors, bins)
         _row_votes(votes, top, bottom, share, line)
         for index in range(len(line)):
             vote, row = line[index], out[index, y]

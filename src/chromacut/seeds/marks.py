@@ -10,7 +10,7 @@ from chromacut.errors import ChromacutError
 from chromacut.images import Frame, Source
 from chromacut.limits import MAX_CLASSES, MAX_LABEL_VALUE, check_limit
 from chromacut.seeds.record import FOLDS, LUMINANCE_PIXELS, SCENE_PIXELS, Record
-from chromacut.seeds.surroundings import FEATURES, surroundings_at
+from chromacut.seeds.surroundings import surroundings_of
 
 MARKS_PER_CLASS = 4096
 # When marks are thinned, a stroke counts as at least this share of its class, so that a dab survives.
@@ -66,17 +66,20 @@ def make_record(source: Source, index: int | tuple[int, ...], marks: Marks) -> R
         strokes.append(ids[chosen] + number * STROKE_GRID**2)
         folds.append(_folds(marks.positions[kept[-1]], rng))
     chosen = np.concatenate(kept)
-    colors, surroundings = _read_marks(frame, marks.positions[chosen])
+    colors = _colors_at(frame, marks.positions[chosen])
     # Sorted by colour within a stroke: reading order would give the picture away in a model file.
     order = np.lexsort((colors @ [4096.0**2, 4096.0, 1.0], np.concatenate(strokes)))
     order = order[~np.isnan(colors[order, 0])]
+    colors, classes, positions = colors[order], marks.classes[chosen][order], marks.positions[chosen][order]
+    surroundings, cell = surroundings_of(frame, positions, colors, classes)
     return Record(
-        colors=colors[order],
-        classes=marks.classes[chosen][order],
+        colors=colors,
+        classes=classes,
         strokes=np.unique(np.concatenate(strokes)[order], return_inverse=True)[1].astype(np.int32),
         folds=np.concatenate(folds)[order].astype(np.uint8),
-        surroundings=surroundings[order],
-        positions=marks.positions[chosen][order].astype(np.int32),
+        surroundings=surroundings,
+        cell=cell,
+        positions=positions.astype(np.int32),
         scene=frame.sample(SCENE_PIXELS),
         shape=frame.shape,
         luminance=frame_luminance(frame),
@@ -122,18 +125,11 @@ def _folds(positions: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return rng.permutation(len(blocks))[members] % FOLDS
 
 
-def _read_marks(frame: Frame, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The colours and the surroundings at (N, 2) pixels, read a tile at a time if the frame is tiled."""
-    colors = np.empty((len(positions), 3), np.float32)
-    surroundings = np.empty((len(positions), FEATURES), np.float16)
-    for rows, cols in frame.tiles():
-        inside = ((positions >= (rows.start, cols.start)) & (positions < (rows.stop, cols.stop))).all(axis=1)
-        if inside.any():
-            colors[inside] = _colors_at(frame, positions[inside])
-            surroundings[inside] = surroundings_at(frame, positions[inside])
-    return colors, surroundings
-
-
 def _colors_at(frame: Frame, positions: np.ndarray) -> np.ndarray:
-    low, high = positions.min(axis=0), positions.max(axis=0) + 1
-    return frame.colors(frame.stored(*map(slice, low, high))[tuple((positions - low).T)][None])[0]
+    """The colours of (N, 2) pixels, read a tile at a time if the frame is tiled."""
+    colors = np.empty((len(positions), 3), np.float32)
+    for inside in frame.by_tile(positions):
+        places = positions[inside]
+        low, high = places.min(axis=0), places.max(axis=0) + 1
+        colors[inside] = frame.colors(frame.stored(*map(slice, low, high))[tuple((places - low).T)][None])[0]
+    return colors

@@ -26,6 +26,8 @@ class Record:
         For cross-validation. Neighbours share a fold, or their likeness would pass for skill.
     surroundings : (M, 11) float16
         What `surroundings.describe` finds at the first M marks. Inferred seeds follow those, and have none.
+    cell : int
+        The side, in pixels, of the cells on which those were found.
     positions : (N, 2) int32
         Rows and columns. Empty in an `anonymous` record.
     scene : (h, w, 3) float32
@@ -43,6 +45,7 @@ class Record:
     strokes: np.ndarray
     folds: np.ndarray
     surroundings: np.ndarray
+    cell: int
     positions: np.ndarray
     scene: np.ndarray
     shape: tuple[int, int]

@@ -1,5 +1,7 @@
 """What a cell's neighbourhood looks like: its colour, how that stands out, and its texture."""
 
+import math
+
 import numpy as np
 
 from chromacut import grid
@@ -15,6 +17,9 @@ REACH = sum(FINE_STEPS + NEAR_STEPS + FAR_STEPS)
 TEXTURE_FLOOR = 1.0
 # Puts texture on the scale of the other features, which are in levels.
 TEXTURE_SCALE = 20
+# Cells are too large for an object if this blur takes that share of its contrast, as it does to one that is
+# under about four cells wide. A contrast of fewer levels than the last is noise.
+DETAIL_STEPS, MOST_DILUTION, LEAST_CONTRAST = (1, 2), 0.3, 10
 
 
 def describe(colors: np.ndarray) -> np.ndarray:
@@ -38,11 +43,36 @@ def _texture(detail: np.ndarray) -> np.ndarray:
     return TEXTURE_SCALE * np.log(grid.blur(detail[:2], TEXTURE_STEPS) + TEXTURE_FLOOR)
 
 
-def surroundings_at(frame: Frame, positions: np.ndarray) -> np.ndarray:
-    """(N, `FEATURES`) float16 at (N, 2) pixels. Only the part of the frame round them is read."""
-    size = grid.cell_size(frame)
+def dilution(colors: np.ndarray, blurred: np.ndarray, features: np.ndarray, classes: np.ndarray) -> float:
+    """The most that an object class loses of its contrast when its (N, 3) ``colors`` become ``blurred``."""
+    far = features[:, :3] - features[:, 6:9]
+    losses = [0.0]
+    for value in np.unique(classes[classes > 0]):
+        own, mixed, beyond = (each[classes == value].mean(axis=0, dtype=float) for each in (colors, blurred, far))
+        losses.append(math.dist(own, mixed) / (math.dist(own, beyond) + LEAST_CONTRAST))
+    return max(losses)
+
+
+def surroundings_of(
+    frame: Frame, positions: np.ndarray, colors: np.ndarray, classes: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """The marks' (N, `FEATURES`) surroundings, and the size of cell for them: fine enough to show the objects."""
+    size, finest = grid.usual_size(frame.shape), grid.finest_size(frame.shape)
+    while True:
+        found = np.empty((len(positions), FEATURES + 3), np.float32)
+        for inside in frame.by_tile(positions):
+            found[inside] = _look_round(frame, positions[inside], size)
+        features, blurred = np.split(found, [FEATURES], axis=1)
+        if size <= finest or dilution(255 * colors @ grid.OPPONENT.T, blurred, features, classes) < MOST_DILUTION:
+            return features.astype(np.float16), size
+        size = max(finest, (size + 1) // 2)
+
+
+def _look_round(frame: Frame, positions: np.ndarray, size: int) -> np.ndarray:
+    """The features and the blurred colours at (N, 2) pixels. Only the part of the frame round them is read."""
     cells = positions // size
     low, high = np.maximum(cells.min(axis=0) - REACH, 0), cells.max(axis=0) + REACH + 1
-    rgb = frame.read(*map(slice, low * size, high * size)).rgb
-    features = describe(grid.opponent(grid.cell_colors(rgb, size)))
-    return features[:, *(cells - low).T].T.astype(np.float16)
+    (top, left), (bottom, right) = low * size, high * size
+    colors = grid.opponent(grid.cell_colors(frame.read(slice(top, bottom), slice(left, right)).rgb, size))
+    marked = (slice(None), *(cells - low).T)
+    return np.vstack([describe(colors)[marked], grid.blur(colors, DETAIL_STEPS)[marked]]).T

@@ -8,13 +8,14 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from chromacut.archive import File, Format, expect, expect_array
+from chromacut.grid import LARGEST_CELL
 from chromacut.limits import MAX_CLASSES, MAX_LABEL_VALUE, MAX_SEED_FRAMES
 from chromacut.seeds import Record, Seeds
 from chromacut.seeds.surroundings import FEATURES
 
 FORMAT = Format("model", 1)
 _ARRAYS = [field.name for field in fields(Record) if field.type is np.ndarray]
-_FACTS = {field.name: field.type for field in fields(Record) if field.name not in _ARRAYS}
+_FACTS: dict[str, Any] = {field.name: field.type for field in fields(Record) if field.name not in _ARRAYS}
 
 
 class Contents(NamedTuple):
@@ -71,5 +72,6 @@ def _record(facts: dict[str, Any], arrays: dict[str, Any]) -> Record:
     expect_array(np.nan_to_num(record.scene), np.float32, None, None, 3)
     for colors in (record.colors, record.scene):
         expect(not np.any((colors < 0) | (colors > 1)), "colours")
+    expect(min(record.cell, *record.shape) > 0 and record.cell <= LARGEST_CELL, "size")
     expect(record.white_level > 0 and np.all((record.strokes >= 0) & (record.strokes < count)), "seeds")
     return record

@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from chromacut import grid
-from chromacut.kernels.decide import Evidence, add_context, decide, leaders, totals
+from chromacut.kernels.decide import Evidence, add_context, decide, leaders, safe_leads, totals
 from chromacut.kernels.threads import in_bands
 from chromacut.seeds import surroundings
 from chromacut.segmenters.auto.colors import bins_of
 from chromacut.segmenters.auto.light import Light
 
 SMOOTHING_STEPS = (1, 2, 4, 8)
+# What the log probabilities from a cell's colour and from its surroundings count in its vote.
 COLOR_WEIGHT, CONTEXT_WEIGHT = 0.5, 0.9
-CONTEXT_LIMIT = 10
-PIXEL_WEIGHT = 0.05
-PIXEL_LIMIT = 12
+# Log probabilities are cut off this far below 0, so that neither source of evidence is ever certain.
+CONTEXT_LIMIT, PIXEL_LIMIT = 10, 12
+# Turns totals into scores, which are about 0.98 where the votes are unanimous.
 SHARPNESS = 4
 
 
@@ -27,12 +28,13 @@ class Tables(NamedTuple):
     cell_table: np.ndarray
     pixel_table: np.ndarray
     leaders: np.ndarray
+    safe_leads: np.ndarray
 
     @classmethod
-    def of(cls, axes: np.ndarray, table: np.ndarray, context: np.ndarray) -> "Tables":
-        """From the colour table's axes, its (classes, bins) log probabilities, and the context's weights."""
-        pixel = PIXEL_WEIGHT * np.maximum(table - table.max(axis=0), -PIXEL_LIMIT)
-        return cls(axes, context, COLOR_WEIGHT / CONTEXT_WEIGHT * table, pixel.T.copy(), leaders(pixel))
+    def of(cls, axes: np.ndarray, table: np.ndarray, context: np.ndarray, weight: np.ndarray) -> "Tables":
+        """From the colour table's axes, its (classes, bins) log probabilities, and the other weights."""
+        pixel = weight * np.maximum(table - table.max(axis=0), -PIXEL_LIMIT)
+        return cls(axes, context, COLOR_WEIGHT / CONTEXT_WEIGHT * table, pixel.T.copy(), leaders(pixel), safe_leads(pixel))
 
 
 class AutoClassifier(NamedTuple):
@@ -51,7 +53,7 @@ class AutoClassifier(NamedTuple):
         votes = evidence.votes
         cell_leaders = leaders(votes.reshape(len(votes), -1)).reshape(votes.shape[1:])
         out = np.empty((len(rows), len(evidence.col_gains)), np.uint8)
-        in_bands(lambda start, stop: decide(rows, evidence, cell_leaders, start, stop, out), *out.shape)
+        in_bands(lambda start, stop: decide(rows, evidence, cell_leaders, self.tables.safe_leads, start, stop, out), *out.shape)
         return np.ascontiguousarray(out[window])
 
     def scores(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:

@@ -5,14 +5,17 @@ import numpy as np
 from chromacut.grid import OPPONENT
 from chromacut.kernels.decide import BINS, find_bins
 
-BACKGROUND_SHARE = 0.3
-SPAN = 2.0
-LEAST_SPREAD = 1.0
-ROUNDNESS = 0.03
-CORRELATION = 0.5
+# The axes suit the spread of the objects, and of this share of background. The middle 70% of the bins
+# reach `SPAN` times that spread, which is at least `LEAST_SPREAD` levels.
+BACKGROUND_SHARE, SPAN, LEAST_SPREAD = 0.3, 2.0, 1.0
+# A few strokes overstate how thin and how slanted a class is, so its shape is pulled toward a ball.
+ROUNDNESS, CORRELATION = 0.03, 0.5
+# The two blurs of a histogram, in bins.
 NARROW, WIDE, WIDE_SHARE = 0.7, 3.0, 0.05
+# The background has this share of a uniform density too, so that unseen colours are background.
 BACKGROUND_FLOOR = 0.05
 UNSEEN = 1e-9
+# The full shares of the classes would swallow small objects, so a power of them is the prior.
 PRIOR_ROUNDS, PRIOR_POWER = 6, 0.6
 
 
@@ -40,8 +43,8 @@ def bins_of(colors: np.ndarray, axes: np.ndarray) -> np.ndarray:
 def densities(bins: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(classes, bins): each class's smoothed histogram."""
     count = indices.max() + 1
-    counts = np.bincount(indices * BINS**3 + bins, weights, count * BINS**3)
-    counts = counts.astype(np.float32).reshape(count, BINS, BINS, BINS)
+    flat = np.bincount(indices * BINS**3 + bins, weights, count * BINS**3)
+    counts = flat.astype(np.float32).reshape(count, BINS, BINS, BINS)
     smoothed = (1 - WIDE_SHARE) * blur_cube(counts, NARROW) + WIDE_SHARE * blur_cube(counts, WIDE)
     smoothed[0] += BACKGROUND_FLOOR / BINS**3
     return np.where(smoothed < UNSEEN, np.float32(1e-30), smoothed).reshape(count, -1)

@@ -4,11 +4,11 @@ import numpy as np
 
 SEEDS_PER_CLASS = 600
 RIDGE = 0.002
+# Features are scaled by their spread, but a spread of fewer levels than this is noise.
 LEAST_SPREAD = 2.0
+# Scales the squared terms, so that the ridge holds them back more.
 SQUARES = 0.5
 ROUNDS = 7
-CLOSED = 0
-OWN = 0.5
 
 
 def fit_context(features: np.ndarray, indices: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
@@ -20,14 +20,7 @@ def fit_context(features: np.ndarray, indices: np.ndarray, weights: np.ndarray, 
     center, spread = features.mean(axis=0), np.hypot(features.std(axis=0), LEAST_SPREAD)
     scaled = (features - center) / spread
     terms = np.column_stack([np.ones(len(scaled)), scaled, SQUARES * scaled**2])
-    priors = np.zeros((count, terms.shape[1]))
-    for index in range(1, count):
-        mine = scaled[indices == index]
-        mean = mine.mean(axis=0)
-        sharp = CLOSED / (mine.var(axis=0) * OWN + 1 - OWN)
-        priors[index] = np.r_[-sharp @ mean**2, 2 * sharp * mean, -sharp / SQUARES]
-    priors[0] = -priors[1] * (count == 2)
-    found = np.array([_regress(terms, indices == index, weights, priors[index]) for index in range(count)])
+    found = np.array([_regress(terms, indices == index, weights) for index in range(count)])
     linear, square = np.split(found[:, 1:], 2, axis=1)
     linear, square = linear / spread, SQUARES * square / spread**2
     constant = found[:, 0] - linear @ center + square @ center**2
@@ -46,7 +39,7 @@ def _draw(indices: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndar
     return order[chosen], times / draws
 
 
-def _regress(terms: np.ndarray, targets: np.ndarray, weights: np.ndarray, prior) -> np.ndarray:
+def _regress(terms: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Ridge logistic regression by Newton's method. The first term, the constant, is hardly penalised."""
     penalty = np.diag([1e-6] + [RIDGE] * (terms.shape[1] - 1))
     found = np.zeros(terms.shape[1])
@@ -54,6 +47,6 @@ def _regress(terms: np.ndarray, targets: np.ndarray, weights: np.ndarray, prior)
         chances = 0.5 + 0.5 * np.tanh(terms @ found / 2)
         curvature = (terms.T * (weights * chances * (1 - chances))) @ terms + penalty
         found -= np.linalg.solve(
-            curvature, (weights * (chances - targets)) @ terms + penalty @ (found - prior)
+            curvature, (weights * (chances - targets)) @ terms + penalty @ found
         )
     return found

@@ -29,7 +29,7 @@ WHITE = np.array([[BINS - 0.5], [BINS / 2 + 0.5], [BINS / 2 + 0.5]])
 DARKEST = 2 / 255
 SIGMA = 0.5
 # The search's steps, in bins, and the overlap that a bin of each part of a correction must gain.
-FIRST_STEPS, STEPS = np.float32([1.5]), np.float32([1, 0.5, 0.25])
+FIRST_STEPS, STEPS = np.array([1.5], np.float32), np.array([1, 0.5, 0.25], np.float32)
 COSTS = np.array([0.002, 0.004, 0.004, 0.005, 0.005, 0.01, 0.01], np.float32)
 # No lamp changes brightness or hue by more bins than this.
 GREATEST = np.array([12, 8, 12])
@@ -91,7 +91,7 @@ class Scenes:
         expected = SAMPLE_PIXELS * histogram
         self._reachable = np.sum(histogram * np.sqrt(expected / (1 + expected)))
 
-    def find_light(self, frame: Frame, log=None) -> Light:
+    def find_light(self, frame: Frame) -> Light:
         """The correction for a frame: none, unless it is the same kind of scene in another light."""
         sample = frame.sample(SAMPLE_PIXELS)
         rows, cols = np.nonzero(~np.isnan(sample[..., 0]))
@@ -106,10 +106,6 @@ class Scenes:
         reached = [climb(points, moves[:3], self._roots, COSTS, FIRST_STEPS, start)[0] for start in starts]
         amounts = starts[np.argmax(reached)]
         after = climb(points, moves, self._roots, COSTS, STEPS, amounts)
-        if log is not None:
-            log.append(
-                (before[0] / self._reachable, after[0] / self._reachable, len(set(before[1])), *amounts)
-            )
         possible = np.all(np.abs(amounts[:3]) <= GREATEST)
         return Light(amounts * np.float32(self._trust(*before, *after) if possible else 0), frame.shape)
 

@@ -4,18 +4,19 @@ from functools import cached_property
 
 import numpy as np
 
-from chromacut import grid
 from chromacut.archive import expect, expect_array
 from chromacut.color.spaces import valid_colors
 from chromacut.images import Frame
 from chromacut.kernels.decide import BINS
 from chromacut.seeds import Seeds
 from chromacut.seeds.surroundings import FEATURES
-from chromacut.segmenters.auto import colors, light
+from chromacut.segmenters import trust
+from chromacut.segmenters.auto import colors, detail, light
 from chromacut.segmenters.auto.classifier import AutoClassifier, Tables
 from chromacut.segmenters.auto.context import fit_context
 from chromacut.segmenters.base import Segmenter
 
+# However short, a stroke counts as this share of its class.
 LEAST_STROKE_SHARE = 0.15
 
 
@@ -41,13 +42,16 @@ class AutoSegmenter(Segmenter):
         scene = np.concatenate([valid_colors(record.scene) for record in seeds.records])
         axes = colors.table_axes(levels, indices, weights)
         densities = colors.densities(colors.bins_of(levels, axes), indices, weights)
-        shares = colors.class_shares(densities, colors.bins_of(255 * scene.T, axes))
+        scene_bins = colors.bins_of(255 * scene.T, axes)
+        table = np.log(densities * colors.class_shares(densities, scene_bins)[:, None] ** colors.PRIOR_POWER)
         features = np.concatenate([record.surroundings for record in seeds.records])
         known = np.concatenate([np.arange(len(r.classes)) < len(r.surroundings) for r in seeds.records])
         histogram, median = light.describe_scenes(scene)
         return {
             "axes": axes,
-            "table": np.log(densities * shares[:, None] ** colors.PRIOR_POWER),
+            "table": table,
+            "pixel_weight": np.array(detail.pixel_weight(seeds, table[:, scene_bins]), np.float32),
+            "cell_scale": detail.cell_scale(seeds),
             "context": fit_context(features, indices[known], weights[known], len(seeds.values)),
             "scenes": histogram,
             "median": median,
@@ -60,14 +64,22 @@ class AutoSegmenter(Segmenter):
         expect_array(learned["context"], np.float32, count, 1 + 2 * FEATURES)
         expect_array(learned["scenes"], np.float32, *(light.BINS,) * 3)
         expect_array(learned["median"], np.float32, 3)
+        expect_array(learned["pixel_weight"], np.float32)
+        expect_array(learned["cell_scale"], np.float64, 2)
+        expect(0 < learned["cell_scale"][0] <= 1, "scale")
         expect(np.all((learned["scenes"] >= 0) & (learned["scenes"] <= 1)), "histogram")
 
     def _adapt(self, frame: Frame) -> AutoClassifier:
-        return AutoClassifier(self._tables, self._scenes.find_light(frame), grid.cell_size(frame))
+        size = detail.cell_size(self.learned_["cell_scale"], frame.shape)
+        return AutoClassifier(self._tables, self._scenes.find_light(frame), size)
+
+    def _as_trained(self, frame: Frame) -> np.ndarray:
+        sample, step = super()._as_trained(frame), frame.sample_step(trust.SAMPLE_PIXELS)
+        return self._scenes.find_light(frame).correct(np.moveaxis(sample, -1, 0).copy(), (0, 0), step).T
 
     @cached_property
     def _tables(self) -> Tables:
-        return Tables.of(self.learned_["axes"], self.learned_["table"], self.learned_["context"])
+        return Tables.of(*(self.learned_[name] for name in ("axes", "table", "context", "pixel_weight")))
 
     @cached_property
     def _scenes(self) -> light.Scenes:
