@@ -123,7 +123,7 @@ def write_long_video(frames, path):
     """Five minutes of 1080p H.264, from one encoded stretch whose packets are written again and again."""
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", 30, {"preset": "veryfast", "bf": "0"})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         pictures = [av.VideoFrame.from_ndarray(frame) for frame in frames]
         encoded = [packet for picture in [*pictures, None] for packet in stream.encode(picture)]
         for number in range(LONG_VIDEO_FRAMES):

@@ -70,7 +70,7 @@ def features(image, strokes):
 
 def median_times(functions, repeats=3):
     return side_by_side(
-        {name: lambda _, call=call: call() for name, call in functions.items()}, range(repeats + 1)
+        {name: lambda _, call=call: call() for name, call in functions.items()}, range(repeats + 1), rounds=1
     )
 
 

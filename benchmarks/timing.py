@@ -2,7 +2,7 @@
 
 import argparse
 import time
-from collections import deque
+from copy import copy
 from itertools import islice
 from pathlib import Path
 
@@ -25,21 +25,21 @@ def print_table(header, rows):
     print()
 
 
-def side_by_side(functions, inputs):
-    """Median milliseconds of each named function over the inputs, the first being a warm-up.
+def side_by_side(functions, inputs, rounds=3):
+    """Median milliseconds of each named function over the inputs, after a warm-up on the first.
 
-    The functions take turns on each input, so that a busy moment hurts all alike, and take turns to go
-    first, when the input is not yet in the cache.
+    The functions take turns in rounds, so that a busy moment hurts all alike. They do not take turns on each
+    input, since OpenCV's threads spin on after a call. An input is a fresh copy, as from a decoder.
     """
     times = {name: [] for name in functions}
-    turns = deque(functions.items())
-    for item in inputs:
-        turns.rotate()
-        for name, function in turns:
-            start = time.perf_counter()
-            function(item)
-            times[name].append(1000 * (time.perf_counter() - start))
-    return {name: float(np.median(values[1:])) for name, values in times.items()}
+    for _ in range(rounds):
+        for name, function in functions.items():
+            function(inputs[0])
+            for item in map(copy, inputs[1:]):
+                start = time.perf_counter()
+                function(item)
+                times[name].append(1000 * (time.perf_counter() - start))
+    return {name: float(np.median(values)) for name, values in times.items()}
 
 
 def real_frames(data, size=(1080, 1920), count=40):

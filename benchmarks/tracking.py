@@ -12,10 +12,14 @@ from benchmarks.timing import data_folder, in_range, print_table, real_frames, s
 
 def stills(data):
     items = protocol.read_set(data / "stills" / "objects")
-    score = np.mean([protocol.iou(cc.segment(image, marks, only_marked=True), truth) for image, truth, marks in items])
+    score = np.mean(
+        [protocol.iou(cc.segment(image, marks, only_marked=True), truth) for image, truth, marks in items]
+    )
     frames, strokes = real_frames(data, count=10)
     times = side_by_side({"": lambda frame: cc.segment(frame, strokes, only_marked=True)}, frames)
-    print_table(["Stills", "Mean IoU on `objects`", "ms at 1080p"], [["only marked", score, round(times[""])]])
+    print_table(
+        ["Stills", "Mean IoU on `objects`", "ms at 1080p"], [["only marked", score, round(times[""])]]
+    )
 
 
 def sequences(data):

@@ -38,7 +38,7 @@ def encode(path, frames):
     """The frames forward and then backward, at 8 Mbit/s with x264's usual B-frames."""
     with av.open(path, "w") as out:
         stream = out.add_stream("libx264", RATE, {"preset": "veryfast", "b": "8M"})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         for frame in frames + frames[::-1]:
             out.mux(stream.encode(av.VideoFrame.from_ndarray(frame)))
         out.mux(stream.encode())
@@ -51,7 +51,7 @@ def repeat(source, path, times):
             with av.open(source) as clip:
                 video = clip.streams.video[0]
                 stream = out.streams[0] if turn else out.add_stream_from_template(video)
-                shift = turn * round(FRAMES / RATE / video.time_base)
+                shift = turn * round(FRAMES / RATE / float(video.time_base))
                 for packet in clip.demux(video):
                     if packet.size:
                         packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream

@@ -14,8 +14,9 @@ from chromacut.cli.outputs import parse_frames
 from chromacut.cli.segment import segment
 from chromacut.errors import ChromacutError
 from chromacut.images import frame as frame_module
+from chromacut.images import lazy
 from chromacut.io import labels as labels_module
-from chromacut.io import lazy, stored
+from chromacut.io import stored
 from chromacut.measuring import class_totals, objects
 from chromacut.stacks import Outputs, batch, export, predict_frames, predicting, segment_files
 from tests.test_writing import contents
@@ -96,9 +97,8 @@ def test_a_slide_is_done_in_tiles_with_the_same_result(name, model, tmp_path, mo
     tifffile.imwrite(tmp_path / "slide.tif", image)
     expected = model.predict(image)
     table = cc.measure(expected, image)
-    for module in (frame_module, lazy, labels_module, predicting):
-        monkeypatch.setattr(module, "WHOLE_PIXELS", 1000)
-    for module in (frame_module, predicting, batch, labels_module):
+    monkeypatch.setattr(frame_module, "WHOLE_PIXELS", 1000)
+    for module in (frame_module, lazy, predicting, batch, labels_module):
         monkeypatch.setattr(module, "TILE", 256)
     monkeypatch.setattr(objects, "BAND_ROWS", 100)
     monkeypatch.setattr(stored, "EAGER_BYTES", 0)

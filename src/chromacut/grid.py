@@ -53,7 +53,7 @@ def opponent(colors: np.ndarray) -> np.ndarray:
 
 
 def blur(planes: np.ndarray, steps: tuple[int, ...]) -> np.ndarray:
-    """Blur in place. ``steps`` of 1, 2, 4 and so on come close to a Gaussian; they reach as far as their sum."""
+    """Blur in place. ``steps`` of 1, 2, 4 and so on come close to a Gaussian, and reach their sum."""
     for step in steps:
         diffuse(planes, planes[:0], step, np.float32(1 / 4))
     return planes

@@ -24,6 +24,11 @@ class Pixels(NamedTuple):
     valid: np.ndarray | None
 
 
+def is_slide(shape: tuple[int, ...]) -> bool:
+    """Whether the last two axes make a frame that is too large to hold."""
+    return math.prod(shape[-2:]) > WHOLE_PIXELS
+
+
 def to_colors(rgb: np.ndarray) -> np.ndarray:
     """The pixels that `Frame.read` gives, as float32 in 0..1."""
     return rgb / np.float32(255 if rgb.dtype == np.uint8 else DEEP_WHITE)
@@ -37,7 +42,7 @@ class Frame:
     ) -> None:
         self.shape = shape
         self.white_level = white_level
-        self.tiled = shape[0] * shape[1] > WHOLE_PIXELS
+        self.tiled = is_slide(shape)
         self._fetch = fetch
         # Fetched once, since a lazy frame would be decoded again for every window and sample.
         self._whole = None if self.tiled else fetch(ALL, ALL)
@@ -84,9 +89,11 @@ class Frame:
     def by_tile(self, positions: np.ndarray) -> Iterator[np.ndarray]:
         """For each tile that holds any of the (N, 2) pixels, a mask of those."""
         for rows, cols in self.tiles():
-            inside = ((positions >= (rows.start, cols.start)) & (positions < (rows.stop, cols.stop))).all(axis=1)
+            inside = ((positions >= (rows.start, cols.start)) & (positions < (rows.stop, cols.stop))).all(
+                axis=1
+            )
             if inside.any():
-                yield inside
+                yield np.asarray(inside)
 
 
 def convert(stored: np.ndarray, white_level: float, deep: bool) -> Pixels:
@@ -112,8 +119,9 @@ def _read_only(array: np.ndarray) -> np.ndarray:
 
 
 def _interleaved(stored: np.ndarray) -> np.ndarray:
-    out = np.empty((*stored.shape[:2], 3), stored.dtype)
-    in_bands(lambda start, stop: interleave(stored[start:stop], out[start:stop]), len(out), out.shape[1])
+    height, width, _ = stored.shape
+    out = np.empty((height, width, 3), stored.dtype)
+    in_bands(lambda start, stop: interleave(stored[start:stop], out[start:stop]), height, width)
     return out
 
 
@@ -123,7 +131,7 @@ def _rescaled(rgb: np.ndarray, white_level: float, deep: bool) -> tuple[np.ndarr
     factor = np.float32(top / white_level)
     gaps = in_bands(
         lambda start, stop: rescale(rgb[start:stop].reshape(-1), factor, top, out[start:stop].reshape(-1)),
-        len(out),
-        out.shape[1],
+        len(rgb),
+        rgb.shape[1],
     )
     return out, any(gaps)

@@ -1,13 +1,12 @@
 """Anything that is computed from each frame of a source, as a lazy dask array."""
 
-import math
 import secrets
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from chromacut.images.frame import TILE, WHOLE_PIXELS, Frame
+from chromacut.images.frame import TILE, Frame
 from chromacut.images.source import Source
 
 Windows = Callable[[slice, slice], np.ndarray]
@@ -24,7 +23,7 @@ def lazy_map(
     from dask.array.core import normalize_chunks
 
     shape = (*source.leading, *source.frame_shape, *channels)
-    tile = (TILE, TILE) if math.prod(source.frame_shape) > WHOLE_PIXELS else source.frame_shape
+    tile = (TILE, TILE) if source.tiled else source.frame_shape
     return da.map_blocks(
         _Block(source, on_frame, tile),
         chunks=normalize_chunks((*(1 for _ in source.leading), *tile, *channels), shape),

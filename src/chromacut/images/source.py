@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from chromacut.errors import ChromacutError
-from chromacut.images.frame import ALL, Frame
+from chromacut.images.frame import ALL, Frame, is_slide
 from chromacut.images.layout import find_channel_axis, plain_array
 from chromacut.limits import MAX_FRAME_PIXELS, check_limit
 
@@ -62,6 +62,11 @@ class Source:
             getattr(self.data, "white_level", None) if white_level is None else white_level
         )
         self._trained: float | None = None
+
+    @property
+    def tiled(self) -> bool:
+        """Whether frames are too large to hold, and are worked on in tiles."""
+        return is_slide(self.frame_shape)
 
     def __len__(self) -> int:
         return math.prod(self.leading)

@@ -39,7 +39,7 @@ class Conversion(NamedTuple):
         """A new (H, W, 3) array."""
         tagged = next((matrix for matrix in MATRICES.values() if frame.colorspace in matrix.tags), None)
         matrix = MATRICES[self.matrix] if self.matrix and not frame.format.is_rgb else tagged
-        same = (frame.height, frame.width, np.uint8) == (self.height, self.width, self.dtype)
+        same = (frame.height, frame.width) == (self.height, self.width) and self.dtype == np.uint8
         if matrix and same and frame.format.name in COMMON_FORMATS and frame.planes[0].line_size > 0:
             return _convert_common(frame, matrix)
         converted = reformatter.reformat(

@@ -14,7 +14,7 @@ from PIL import Image, PngImagePlugin
 
 from chromacut.errors import ChromacutError
 from chromacut.files import SOFTWARE, check_suffix, new_file, writing
-from chromacut.images.frame import WHOLE_PIXELS
+from chromacut.images.frame import is_slide
 from chromacut.io.lazy import Progress, label_planes
 from chromacut.io.paths import LABEL_SUFFIXES
 
@@ -85,7 +85,7 @@ def _tiff_writer(file: Path, shape: tuple[int, ...], dtype: np.dtype) -> Iterato
     header = {"description": json.dumps({"shape": shape}), "software": SOFTWARE}
 
     def add(plane: Any) -> None:
-        if math.prod(shape[-2:]) > WHOLE_PIXELS:
+        if is_slide(shape):
             tiles = (
                 band[:, x : x + TILE] for band in _bands(plane, dtype) for x in range(0, shape[-1], TILE)
             )
@@ -114,7 +114,7 @@ def _zarr_writer(file: Path, shape: tuple[int, ...], dtype: np.dtype) -> Iterato
     if len(leading) >= len(LEADING_AXES):
         raise ChromacutError(f"OME-Zarr holds at most 5 axes, and these labels have {len(shape)}. Use TIFF.")
     names = [*LEADING_AXES[len(leading)], "y", "x"]
-    rows, columns = (TILE, 4 * TILE) if math.prod(size) > WHOLE_PIXELS else size
+    rows, columns = (TILE, 4 * TILE) if is_slide(size) else size
     chunks = (*[1] * len(leading), rows, columns)
     array = zarr.create_array(file / "0", shape=shape, chunks=chunks, dtype=dtype, dimension_names=names)
     positions = np.ndindex(leading)
@@ -137,7 +137,7 @@ def _ome_metadata(names: list[str]) -> dict[str, Any]:
 
 @contextmanager
 def _png_writer(file: Path, shape: tuple[int, ...], dtype: np.dtype) -> Iterator[AddPlane]:
-    if math.prod(shape[:-2]) > 1 or math.prod(shape) > WHOLE_PIXELS:
+    if math.prod(shape[:-2]) > 1 or is_slide(shape):
         raise ChromacutError(
             "A PNG holds one picture, not a stack or a slide. Save the labels as .tif or .zarr."
         )

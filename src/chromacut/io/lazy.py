@@ -9,7 +9,7 @@ import numpy as np
 
 from chromacut.errors import ChromacutError
 from chromacut.images import Frame, Source
-from chromacut.images.frame import WHOLE_PIXELS
+from chromacut.images.frame import is_slide
 
 # napari's 3-D button asks for a whole stack, and rolling its axes for a line of every frame.
 # Ten seconds of 1080p are within this limit; an hour would take 670 GB.
@@ -111,7 +111,7 @@ def label_planes(labels: Any, numbers: range) -> Iterator[Any]:
     if isinstance(labels, LazyStack) and len(leading) == 1:
         return labels.frames(numbers)
     planes = (Plane(labels, tuple(map(int, np.unravel_index(number, leading)))) for number in numbers)
-    return planes if math.prod(labels.shape[-2:]) > WHOLE_PIXELS else (plane[:] for plane in planes)
+    return planes if is_slide(labels.shape) else (plane[:] for plane in planes)
 
 
 class Plane:

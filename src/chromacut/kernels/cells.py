@@ -31,7 +31,7 @@ def shrink(rgb: np.ndarray, step: int, height: int, width: int) -> np.ndarray:
 def cover(
     row: np.ndarray, start: np.ndarray, stop: np.ndarray, step: int, height: int, width: int
 ) -> np.ndarray:
-    """The share of each cell that runs cover. They are counted from the grid's corner, and may lie outside."""
+    """The share of each cell that runs cover. They count from the grid's corner, and may lie outside."""
     counts = np.zeros((height, width), np.float32)
     for run in range(len(row)):
         first, last = max(start[run], 0), min(stop[run], width * step)

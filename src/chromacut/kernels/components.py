@@ -56,6 +56,14 @@ def paint(out: np.ndarray, runs: Runs, values: np.ndarray) -> None:
     _paint(out, runs.row, runs.start, runs.stop, values.astype(out.dtype))
 
 
+def pieces(mask: np.ndarray) -> tuple[np.ndarray, int]:
+    """A boolean mask's connected pieces, numbered from 1, and how many there are."""
+    runs, numbers = find_runs(mask.view(np.uint8)), np.zeros(mask.shape, np.int32)
+    ids, count = connect(runs)
+    paint(numbers, runs, ids + 1)
+    return numbers, count
+
+
 @intrinsic
 def _lowest_bit(context: Any, word: Any) -> Any:
     """The place of the lowest bit that is set, in one instruction."""
@@ -104,7 +112,7 @@ def _mark_ends(line: np.ndarray, ends: np.ndarray, masks: np.ndarray, background
     words, packed = ends.view(np.uint64), masks.view(np.uint8)
     for word in range(len(words)):
         packed[word] = words[word] * GATHER_BITS >> np.uint64(56)
-    return count
+    return int(count)
 
 
 @kernel

@@ -97,7 +97,12 @@ def leaders(scores: np.ndarray) -> np.ndarray:
 
 @kernel
 def _row_bins(
-    pixels: np.ndarray, columns: np.ndarray, gain: np.float32, evidence: Evidence, colors: np.ndarray, out: np.ndarray
+    pixels: np.ndarray,
+    columns: np.ndarray,
+    gain: np.float32,
+    evidence: Evidence,
+    colors: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """The bins of a row's pixels in the first ``out.size`` of ``columns``."""
     red, green, blue, gains = colors[0], colors[1], colors[2], evidence.col_gains
@@ -149,15 +154,20 @@ def _agreed(first: int, second: int) -> np.uint16:
 
 
 def safe_leads(table: np.ndarray) -> np.ndarray:
-    """For each class, the `leaders` code above which no entry of a (classes, bins) table overturns its vote."""
+    """For each class, the `leaders` code above which a (classes, bins) table cannot overturn its vote."""
     return (np.ceil(-LEAD_STEPS * table.min(axis=1)).clip(0, 255).astype(np.uint16) << 8) + np.uint16(255)
 
 
 @kernel
 def _open_columns(
-    pairs: np.ndarray, safe: np.ndarray, size: int, winners: np.ndarray, columns: np.ndarray, codes: np.ndarray
+    pairs: np.ndarray,
+    safe: np.ndarray,
+    size: int,
+    winners: np.ndarray,
+    columns: np.ndarray,
+    codes: np.ndarray,
 ) -> int:
-    """Fill a row's ``winners`` by the votes. List the ``columns`` that may go otherwise, with their ``codes``."""
+    """Fill a row's ``winners`` by vote. List the ``columns`` that may go otherwise, and their ``codes``."""
     count = 0
     for col in range(pairs.size + 1):
         code = _agreed(pairs[max(col - 1, 0)], pairs[min(col, pairs.size - 1)])
@@ -188,7 +198,11 @@ def decide(
     votes, size, table, codes = evidence.votes, evidence.size, evidence.table, evidence.leaders
     width = out.shape[1]
     lefts, rights, shares = _columns(width, size, votes.shape[2])
-    colors, bins, columns = np.empty((3, width), np.float32), np.empty(width, np.uint32), np.empty(width, np.uint32)
+    colors, bins, columns = (
+        np.empty((3, width), np.float32),
+        np.empty(width, np.uint32),
+        np.empty(width, np.uint32),
+    )
     winners, voted, doubts = np.empty(width, np.uint8), np.empty(width, np.uint16), np.empty(width, np.uint32)
     pairs = np.empty(votes.shape[2], np.uint16)
     line = np.empty((len(votes), votes.shape[2]), np.float32)

@@ -27,7 +27,7 @@ def contrasts(planes: np.ndarray) -> np.ndarray:
 
 @kernel
 def geodesic(sources: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """The cheapest way from ``sources`` to each cell, where a step to one of `NEIGHBORS` has its ``costs``."""
+    """The cheapest way from ``sources`` to each cell, by the ``costs`` of steps to `NEIGHBORS`."""
     height, width = sources.shape
     distance = np.empty((height, width), np.float32)
     for y in range(height):

@@ -37,7 +37,7 @@ def _overlap(points: np.ndarray, roots: np.ndarray, counts: np.ndarray, bins: np
 
 @kernel
 def _shift(points: np.ndarray, moves: np.ndarray, move: int, amount: np.float32) -> None:
-    """Add ``amount`` of one of the (M, N) moves. Moves 1 and 2 act on those axes, and all others on axis 0."""
+    """Add ``amount`` of one of the (M, N) moves. Moves 1 and 2 act on those axes, the others on axis 0."""
     values, shape = points[move if move < 3 else 0], moves[move]
     for i in range(values.size):
         values[i] += amount * shape[i]

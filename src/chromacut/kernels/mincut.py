@@ -52,14 +52,14 @@ def _max_flow(excess: np.ndarray, capacity: np.ndarray, steps: np.ndarray) -> np
     stamp, depth = np.zeros(count, np.int32), np.ones(count, np.int32)
     queue, queued = np.empty(count, np.int32), np.zeros(count, np.bool_)
     orphans = np.empty(count, np.int32)
-    head = tail = time = np.int64(0)
+    head = tail = time = 0
     for node in range(count):
         tree[node] = SOURCE if excess[node] > 0 else SINK if excess[node] < 0 else FREE
     for node in range(count):
         if tree[node] != FREE and _on_frontier(node, tree, steps):
             tail = _enqueue(node, queue, queued, tail)
     while head != tail:
-        node, d = np.int64(queue[head]), 0
+        node, d = int(queue[head]), 0
         while d < 8 and tree[node] != FREE:
             side, other = tree[node], node + steps[d]
             room = capacity[node, d] if side == SOURCE else capacity[other, d ^ 4]

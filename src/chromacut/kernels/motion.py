@@ -54,7 +54,7 @@ def pack(planes: np.ndarray) -> np.ndarray:
             for c in range(3):
                 picture[y, x, c] = np.int32(planes[c, y, x])
             across = line[np.uint32(min(x + 1, width - 1))] - line[np.uint32(max(x - 1, 0))]
-            picture[y, x, 3] = min(np.int32(abs(below[x] - above[x]) + abs(across)), 255)
+            picture[y, x, 3] = min(int(abs(below[x] - above[x]) + abs(across)), 255)
     return picture
 
 
@@ -160,7 +160,7 @@ def pixel_motion(current: np.ndarray, previous: np.ndarray, blocks: np.ndarray) 
                 min(max(y - 2, 0) // PITCH, rows - 1),
                 min(max(x - 2, 0) // PITCH, columns - 1),
             )
-            least, best_i, best_j = OUTSIDE, middle_i, middle_j
+            least, best_i, best_j = np.int64(OUTSIDE), middle_i, middle_j
             for down, right in ((0, 0), (0, 2), (0, -2), (2, 0), (-2, 0)):
                 i, j = min(max(middle_i + down, 0), rows - 1), min(max(middle_j + right, 0), columns - 1)
                 v, u = whole[i, j, 0], whole[i, j, 1]
@@ -169,7 +169,7 @@ def pixel_motion(current: np.ndarray, previous: np.ndarray, blocks: np.ndarray) 
                 ) < 2:
                     continue
                 if 0 <= y + v < height - 1 and 0 <= x + u < width - 1:
-                    cost = 24 if down or right else 0
+                    cost = np.int64(24 if down or right else 0)
                     for row in range(y, y + 2):
                         for column in range(x, x + 2):
                             for c in range(3):

@@ -16,7 +16,7 @@ def _spread(planes: np.ndarray, places: np.ndarray, out: np.ndarray) -> None:
     """Interpolate one row of (n, 4) planes at each column's place, into (4, columns)."""
     for x in range(places.size):
         left = np.uint32(places[x])
-        right, part = np.uint32(min(left + 1, len(planes) - 1)), places[x] - np.float32(left)
+        right, part = np.uint32(min(int(places[x]) + 1, len(planes) - 1)), places[x] - np.float32(left)
         for term in range(4):
             out[term, x] = planes[left, term] + part * (planes[right, term] - planes[left, term])
 

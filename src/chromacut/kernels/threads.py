@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
@@ -28,15 +29,14 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool per process: a forked child inherits none of its parent's threads."""
-    return ThreadPoolExecutor(THREADS, thread_name_prefix="chromacut")
+    # The caller is a thread too. A spare one would often wake on the caller's core, and wait for it.
+    return ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="chromacut")
 
 
 def in_bands(work: Callable[[int, int], T], rows: int, row_length: int) -> list[T]:
-    """Call ``work(start, stop)`` on bands that cover ``rows``, side by side; return the results in order.
-
-    ``work`` must not call `in_bands` itself, or the pool could end up waiting for itself.
-    """
+    """Call ``work(start, stop)`` on bands that cover ``rows``, side by side; return the results in order."""
     count = max(1, min(THREADS, rows, rows * row_length // PIXELS_PER_BAND))
-    edges = [rows * band // count for band in range(count + 1)]
-    others = [_pool(os.getpid()).submit(work, edges[band], edges[band + 1]) for band in range(1, count)]
-    return [work(0, edges[1]), *(future.result() for future in others)]
+    first, *rest = pairwise(rows * band // count for band in range(count + 1))
+    others = [(_pool(os.getpid()).submit(work, *band), band) for band in rest]
+    # A band that no thread has begun, since all are busy with other frames, is done here.
+    return [work(*first), *(work(*band) if future.cancel() else future.result() for future, band in others)]

@@ -8,6 +8,7 @@ import numpy as np
 from chromacut.color.spaces import luminance_figures, valid_colors
 from chromacut.errors import ChromacutError
 from chromacut.images import Frame, Source
+from chromacut.kernels.components import pieces
 from chromacut.limits import MAX_CLASSES, MAX_LABEL_VALUE, check_limit
 from chromacut.seeds.record import FOLDS, LUMINANCE_PIXELS, SCENE_PIXELS, Record
 from chromacut.seeds.surroundings import surroundings_of
@@ -94,13 +95,11 @@ def frame_luminance(frame: Frame) -> tuple[float, float]:
 
 
 def _stroke_numbers(positions: np.ndarray, weights: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    from scipy import ndimage
-
     # Marks that were thinned lie apart, and must still touch on the grid.
     rows, cols = positions.T // math.ceil(max(max(shape) / STROKE_GRID, 3 * math.sqrt(weights.max() - 1)))
     grid = np.zeros((rows.max() + 1, cols.max() + 1), bool)
     grid[rows, cols] = True
-    return ndimage.label(grid, np.ones((3, 3)))[0][rows, cols]
+    return pieces(grid)[0][rows, cols]
 
 
 def _thin(strokes: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -48,7 +48,9 @@ def dilution(colors: np.ndarray, blurred: np.ndarray, features: np.ndarray, clas
     far = features[:, :3] - features[:, 6:9]
     losses = [0.0]
     for value in np.unique(classes[classes > 0]):
-        own, mixed, beyond = (each[classes == value].mean(axis=0, dtype=float) for each in (colors, blurred, far))
+        own, mixed, beyond = (
+            each[classes == value].mean(axis=0, dtype=float) for each in (colors, blurred, far)
+        )
         losses.append(math.dist(own, mixed) / (math.dist(own, beyond) + LEAST_CONTRAST))
     return max(losses)
 
@@ -56,20 +58,23 @@ def dilution(colors: np.ndarray, blurred: np.ndarray, features: np.ndarray, clas
 def surroundings_of(
     frame: Frame, positions: np.ndarray, colors: np.ndarray, classes: np.ndarray
 ) -> tuple[np.ndarray, int]:
-    """The marks' (N, `FEATURES`) surroundings, and the size of cell for them: fine enough to show the objects."""
+    """The marks' (N, `FEATURES`) surroundings, and their cell size: fine enough to show the objects."""
     size, finest = grid.usual_size(frame.shape), grid.finest_size(frame.shape)
     while True:
         found = np.empty((len(positions), FEATURES + 3), np.float32)
         for inside in frame.by_tile(positions):
             found[inside] = _look_round(frame, positions[inside], size)
         features, blurred = np.split(found, [FEATURES], axis=1)
-        if size <= finest or dilution(255 * colors @ grid.OPPONENT.T, blurred, features, classes) < MOST_DILUTION:
+        if (
+            size <= finest
+            or dilution(255 * colors @ grid.OPPONENT.T, blurred, features, classes) < MOST_DILUTION
+        ):
             return features.astype(np.float16), size
         size = max(finest, (size + 1) // 2)
 
 
 def _look_round(frame: Frame, positions: np.ndarray, size: int) -> np.ndarray:
-    """The features and the blurred colours at (N, 2) pixels. Only the part of the frame round them is read."""
+    """The features and the blurred colours at (N, 2) pixels. Only the frame round them is read."""
     cells = positions // size
     low, high = np.maximum(cells.min(axis=0) - REACH, 0), cells.max(axis=0) + REACH + 1
     (top, left), (bottom, right) = low * size, high * size

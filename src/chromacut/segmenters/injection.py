@@ -1,8 +1,9 @@
 """Blanco et al.'s classifier: Gaussians in the hue-saturation plane, after colour injection."""
 
-from functools import cached_property
+from collections import deque
+from functools import cached_property, partial
 from itertools import compress
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -88,12 +89,12 @@ class InjectionSegmenter(Segmenter):
         classes = list(map(_thinned, classes))
         pair = injection.hardest_pair(classes)
         vector = self._search(classes[pair[0]], classes[pair[1]])
-        trained = _Likeliest.fit(learned, learned["colors"], vector, WIDEST_SHIFT)
+        gaussians = _gaussians(learned, learned["colors"], vector).weighted(learned["priors"])
         return learned | {
             "intensities": _core_intensities(learned, seeds),
             "pair": np.array(pair, np.int64),
             "vector": vector,
-            "shift": np.array(widest_shift(trained.indices, colors, indices)),
+            "shift": np.array(widest_shift(partial(_owners, gaussians, learned["owners"]), colors, indices)),
         }
 
     def _search(self, objects: np.ndarray, background: np.ndarray) -> np.ndarray:
@@ -131,7 +132,13 @@ class InjectionSegmenter(Segmenter):
         # Refitting to the frame's seeds themselves would shrink each component to its core.
         gains = list(map(_gain, cores, learned["intensities"]))
         colors = learned["colors"] * np.repeat(gains, np.diff(starts))[:, None]
-        return _Likeliest.fit(learned, colors, vector, int(learned["shift"]))
+        gaussians = _gaussians(learned, colors, vector).weighted(learned["priors"])
+        return _Likeliest(gaussians, owners, int(learned["shift"]), self._tables)
+
+    @cached_property
+    def _tables(self) -> deque[ColorTable]:
+        """The last table in use. It only tells the next frame which cells to evaluate first."""
+        return deque(maxlen=1)
 
 
 class _Likeliest(NamedTuple):
@@ -140,20 +147,15 @@ class _Likeliest(NamedTuple):
     gaussians: Gaussians
     owners: np.ndarray
     shift: int
+    tables: deque[ColorTable]
     halo: int = 0
 
-    @classmethod
-    def fit(
-        cls, components: dict[str, np.ndarray], colors: np.ndarray, vector: np.ndarray, shift: int
-    ) -> Self:
-        gaussians = _gaussians(components, colors, vector).weighted(components["priors"])
-        return cls(gaussians, components["owners"], shift)
-
-    def indices(self, colors: np.ndarray) -> np.ndarray:
-        return self.owners.take(self.gaussians.likeliest(colors))
-
     def classify(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
-        return ColorTable(self.indices, self.shift).apply(rgb)
+        indices = partial(_owners, self.gaussians, self.owners)
+        table = self.tables[0].like(indices) if self.tables else ColorTable(indices, self.shift)
+        found = table.apply(rgb)
+        self.tables.append(table)
+        return found
 
     def scores(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
         return evaluate_cells(self._posteriors, rgb, self.shift)
@@ -165,6 +167,10 @@ class _Likeliest(NamedTuple):
         )
         odds = np.exp(best - best.max(axis=0))
         return odds / odds.sum(axis=0)
+
+
+def _owners(gaussians: Gaussians, owners: np.ndarray, colors: np.ndarray) -> np.ndarray:
+    return owners.take(gaussians.likeliest(colors))
 
 
 def _components(classes: list[np.ndarray]) -> dict[str, np.ndarray]:

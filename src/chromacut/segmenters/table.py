@@ -18,6 +18,8 @@ ROUNDING_LOSS = 0.01
 FIRST_ROWS = 12
 # A table of the widest cells that has served this many pixels is in a video, and is filled completely.
 BUSY_PIXELS = 4_000_000
+# A table with more cells than this has gathered those of many scenes, and is not worth copying.
+MOST_INHERITED = 40_000
 # Colours are evaluated this many at a time, so that NumPy's temporaries stay in the cache.
 BATCH = 2**14
 
@@ -33,6 +35,14 @@ class ColorTable:
         self._function, self._shift = function, shift
         self._table = np.zeros(_size(shift), np.uint8)
         self._served = 0
+        self._filled: list[np.ndarray] = []
+
+    def like(self, function: ColorFunction) -> "ColorTable":
+        """A table for another function, evaluated ahead on the cells that this one has needed."""
+        table = ColorTable(function, self._shift)
+        if 0 < sum(map(len, self._filled)) <= MOST_INHERITED:
+            table._fill(np.concatenate(self._filled))
+        return table
 
     def apply(self, rgb: np.ndarray) -> np.ndarray:
         """(h, w) uint8 indices. Deeper pixels have too many colours for a table, and are evaluated."""
@@ -44,7 +54,7 @@ class ColorTable:
         def band(start: int, stop: int) -> tuple[np.ndarray, ...]:
             return out[start:stop], *look_up(rows[start:stop], self._shift, self._table, out[start:stop])
 
-        bands = [found for found in in_bands(band, len(out), out.shape[1]) if len(found[1])]
+        bands = [found for found in in_bands(band, len(rgb), rgb.shape[1]) if len(found[1])]
         if bands:
             self._fill(_distinct(np.concatenate([cells for _, _, cells in bands]), self._shift)[0])
         for part, places, cells in bands:
@@ -53,13 +63,14 @@ class ColorTable:
 
     def _prepare(self, rgb: np.ndarray) -> None:
         before, self._served = self._served, self._served + rgb.size // 3
-        if not before:
+        if not self._filled:
             self._fill(_distinct(_cells(rgb[::FIRST_ROWS], self._shift), self._shift)[0])
         elif before < BUSY_PIXELS <= self._served and self._shift == WIDEST_SHIFT:
             self._fill(np.flatnonzero(self._table == UNKNOWN))
 
     def _fill(self, cells: np.ndarray) -> None:
         self._table.put(cells, _in_batches(self._function, _centers(cells, self._shift), np.uint8) + 1)
+        self._filled.append(cells)
 
 
 def evaluate_cells(function: ColorFunction, rgb: np.ndarray, shift: int) -> np.ndarray:

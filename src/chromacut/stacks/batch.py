@@ -22,7 +22,7 @@ from chromacut.segmenters.base import Segmenter
 from chromacut.stacks import cluster
 from chromacut.stacks.inputs import display_names, is_for_many, list_inputs, output_for, output_names
 from chromacut.stacks.outputs import PER_INPUT, Name, Outputs, Result, digest, open_tables, write_results
-from chromacut.stacks.predicting import is_slide, predict_frame
+from chromacut.stacks.predicting import predict_frame
 from chromacut.stacks.tables import Tables
 
 
@@ -146,7 +146,7 @@ class _Job:
         on_frame: Progress | None = progress
         if self.client:
             results = cluster.results(self.client, self.model, source, path, frames, outputs)
-        elif is_slide(source):
+        elif source.tiled:
             results, on_frame = _slide_results(self.model, source, frames, outputs, progress), None
         else:
             pixels = source_frames(source, frames)

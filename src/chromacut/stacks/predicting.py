@@ -3,8 +3,7 @@
 from collections.abc import Callable, Generator
 from typing import Any
 
-from chromacut.images import TILE, Frame, Source
-from chromacut.images.frame import WHOLE_PIXELS
+from chromacut.images import TILE, Frame
 from chromacut.images.lazy import lazy_map
 from chromacut.io.lazy import source_frames
 from chromacut.measuring.objects import BAND_ROWS
@@ -30,11 +29,6 @@ def segment_stack(model: Segmenter, image: Any) -> Any:
         is computed, and it equals that part of ``model.predict(image)``.
     """
     return lazy_map(model.source(image), lambda frame: model.on(frame).labels, model.classes_.dtype)
-
-
-def is_slide(source: Source) -> bool:
-    """Whether frames are too large to hold, and are worked on in tiles."""
-    return source.frame_shape[0] * source.frame_shape[1] > WHOLE_PIXELS
 
 
 def predict_frames(model: Segmenter, image: Any, frames: range | None = None) -> Generator[Any, None, None]:

@@ -22,7 +22,7 @@ def weigh(cues: Cues, weights: Mapping[str, float]) -> np.ndarray:
 
 
 def link_strengths(planes: np.ndarray, strength: float, sharpness: float, least: float) -> np.ndarray:
-    """What it costs to part each cell from its neighbours: ``strength`` if alike, down to ``least`` of that."""
+    """The cost of parting neighbours: ``strength`` if they are alike, down to ``least`` of that."""
     contrast = contrasts(planes) / STEP_LENGTHS**2
     likeness = 1 / (1 + contrast * (sharpness / (contrast.mean() + LEAST_CONTRAST)))
     return (likeness * likeness + least) * (strength / STEP_LENGTHS)

@@ -1,74 +1,39 @@
 """Follow one object from a frame to the next."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from chromacut.images import Frame
 from chromacut.kernels.components import Runs
-from chromacut.kernels.evidence import poll
 from chromacut.kernels.mincut import min_cut
 from chromacut.kernels.motion import pack
+from chromacut.tracking import cues
 from chromacut.tracking.appearance import Appearance, View, mean_color
-from chromacut.tracking.colors import Binned, blur, log_ratio
+from chromacut.tracking.colors import Binned, blur
 from chromacut.tracking.cutting import link_strengths, weigh
 from chromacut.tracking.lookout import Find, Lookout
-from chromacut.tracking.motion import background_motion, light_change, match
-from chromacut.tracking.regions import Box, pieces, runs_area, runs_box, touching
+from chromacut.tracking.motion import light_change, match
+from chromacut.tracking.regions import Box, runs_area, runs_box, touching
 from chromacut.tracking.window import Window
 
-WEIGHTS = {
-    "prior": -0.47,
-    "nearness": 0.14,
-    "last": -0.18,
-    "history": 0.46,
-    "neighbors": 0.2,
-    "marked colors": 0.24,
-    "marked looks": 0.23,
-    "recent layout": 0.16,
-    "motion": 0.26,
-    "scenery": 0.27,
-    "stillness": 0.34,
-}
-P = dict(
-    cells=22000,
-    margin=0.25,
-    pad=0.025,
-    lam=2.0,
-    sharp=1.0,
-    least=0.1,
-    slow=0.2,
-    kw=12.0,
-    r1=7,
-    n1=20,
-    eps=0.05,
-    prate=0.5,
-    light=1.0,
-    rival=0.0,
-    rc=1.0,
-    cc=1.0,
-    cs=1.0,
-    att=3,
-    short=0.8,
-    rim=0,
-    decay=1.0,
-    low=0.25,
-    srate=0.05,
-    jump=0.06,
-)
+CELLS = 22_000
+# The window reaches past the object by these shares of its size and of the frame's diagonal.
+MARGIN, LEAST_MARGIN = 0.25, 0.025
+# Motion is matched again, up to so many times, while the light's gains change by more than this logarithm.
+LIGHT_ROUNDS, LIGHT_JUMP = 3, 0.06
+# How quickly the object's history, its usual size and the scenery follow each new frame.
+HISTORY_RATE, SIZE_RATE, SCENERY_RATE = 0.2, 0.05, 0.5
+# Below these shares of its usual size, an object takes up detached pieces, and is sought all over the frame.
+INCOMPLETE, MISSING = 0.8, 0.25
 
 
-def _spiral(count: int, radius: float) -> np.ndarray:
-    """Offsets that are spread evenly round a cell, and more densely near it."""
-    steps = np.arange(count)
-    points = radius * ((steps + 0.3) / count) ** 0.7 * np.exp(2.39996j * steps)
-    return np.column_stack([points.imag, points.real]).round().astype(np.int64)
+class Sighting(NamedTuple):
+    """What a follower makes of a frame, before the other objects have had their say.
 
-
-@dataclass
-class Sighting:
-    """What a follower makes of a frame, before the other objects have had their say."""
+    ``claim`` is how strongly each cell belongs to this object rather than to another of the same colour.
+    """
 
     window: Window
     rgb: np.ndarray
@@ -76,14 +41,18 @@ class Sighting:
     layout: Binned
     motion: np.ndarray
     history: np.ndarray
-    rival: np.ndarray
+    lookalikes: np.ndarray
     scenery: np.ndarray
     claim: np.ndarray
     mask: np.ndarray
 
 
 class Follower:
-    """One object, from the frame on which it is ``marked``."""
+    """One object, from the frame on which it is ``marked``.
+
+    On the cells of its last window it remembers the object, its slowly fading history, the look-alikes
+    beside it, and the scenery: the background's colours times how well each is known, and that weight.
+    """
 
     def __init__(self, frame: Frame, marked: Runs) -> None:
         self.box, self.velocity, self.gains = runs_box(marked), np.zeros(2), np.ones(3)
@@ -95,6 +64,7 @@ class Follower:
 
     @property
     def present(self) -> bool:
+        """Whether the object was seen on the last frame."""
         return len(self.runs.row) > 0
 
     def restart(self, frame: Frame, runs: Runs) -> None:
@@ -104,10 +74,8 @@ class Follower:
         if self._lookout:
             self.gains, self._lookout = self._lookout.gains, None
         self.window = self._next_window(frame, 0)
-        planes, share = (
-            self.appearance.coding.encode(self.window.read(frame), self.gains),
-            self.window.cover(runs),
-        )
+        planes = self.appearance.coding.encode(self.window.read(frame), self.gains)
+        share = self.window.cover(runs)
         self._memory = np.stack([share, share, np.zeros_like(share)])
         self._scenery = np.concatenate([planes * (1 - share), [1 - share]])
 
@@ -116,7 +84,7 @@ class Follower:
         if not len(runs.row):
             self.runs, self._lookout = runs, Lookout(frame, self.appearance, self.gains, self.size, runs)
             return
-        window = Window.over(runs_box(runs), P["cells"])
+        window = Window.over(runs_box(runs), CELLS)
         self.gains = (self.appearance.mean + 1) / (mean_color(window.read(frame), window.cover(runs)) + 1)
         self.size = float(runs_area(runs))
         self.restart(frame, runs)
@@ -126,94 +94,78 @@ class Follower:
         find = self._lookout and self._lookout.search(frame, taken, self.box)
         return find if find and runs_area(find.runs) > 2 * runs_area(self.runs) else None
 
-    def _next_window(self, frame: Frame, usual_step: int) -> Window:
-        whole = Box(0, 0, *frame.shape)
-        margin = P["margin"] * math.sqrt(self.box.area) + P["pad"] * whole.diagonal
-        return Window.over(self.box.grown(margin).swept(*self.velocity).within(whole), P["cells"], usual_step)
-
     def look(self, previous: Frame, frame: Frame, neighbors: Runs) -> Sighting:
-        """Find the object in ``frame``."""
+        """Find the object in ``frame``. ``neighbors`` are the other objects on the ``previous`` one."""
         window = self._next_window(frame, self.window.step)
         rgb, old_rgb = window.read(frame), window.read(previous)
-        encode = self.appearance.coding.encode
-        before = encode(old_rgb, self.gains)
-        picture, gains = pack(before), self.gains
-        for _ in range(3):
-            view = View.of(encode(rgb, gains))
-            blocks, motion = match(view.picture, picture, -self.velocity / window.step)
-            tried, gains = gains, self.gains * light_change(rgb, old_rgb, motion) ** P["light"]
-            if np.abs(np.log(gains / tried)).max() < P["jump"]:
-                break
-        self.gains = gains
-        share, history, rival = window.take(self._memory, self.window, motion)
-        other = window.take(window.cover(neighbors)[None], window, motion)[0] if len(neighbors.row) else 0
-        nearby = blur(share, 7, 2)
-        camera = background_motion(blocks, blur(share, 3) < 0.02)
-        others = (1 - share) * np.minimum(1, nearby * 10 + 0.1)
-        scenery = window.take(self._scenery, self.window, camera)
-        followed = window.take(before, window, motion)
-        layout = view.layout(share)
-        votes = poll(view.planes, followed, share, _spiral(P["n1"], P["r1"]), P["kw"]) + P["eps"]
-        known = (2 * scenery[3] - 0.4).clip(0, 1)
-        change = _difference(view.planes, scenery[:3] / (scenery[3] + 1e-4))
-        moved = blur(_difference(view.planes, window.take(before, window, camera)), 1) + 4
-        moved /= blur(_difference(view.planes, followed), 1) + 4
-        drift = np.arcsinh(1.5 * (motion - camera)) * 2 + 8.5
-        cues = {
-            "prior": 1.0,
-            "nearness": np.log(np.abs(nearby) + 0.002),
-            "last": 2 * share - 1,
-            "history": 2 * history - 1,
-            "neighbors": np.log(np.abs(votes[0] / votes[1])),
-            **self.appearance.cues(view, layout),
-            "motion": _telling(Binned.of((drift[0], 17), (drift[1], 17)), share, others),
-            "scenery": known
-            * _telling(Binned.of((3 * np.log1p(0.3 * change), 12)), share * known, others * known),
-            "stillness": _telling(Binned.of((4 * np.log(moved) + 4, 12)), share, others),
-        }
-        odds = weigh(cues, WEIGHTS)
-        color = weigh({k: cues[k] for k in ("marked colors", "marked looks")}, WEIGHTS)
-        links = link_strengths(view.planes, P["lam"], P["sharp"], P["least"])
-        claim = blur(odds - P["cc"] * color + P["cs"] * (2 * share - 1), 1)
-        odds = odds - np.maximum(rival, other) * (P["rc"] * np.maximum(color, 0) + P["rival"])
-        mask = min_cut(odds, links)
-        kept = touching(mask, blur(share, P["att"]) > 0.05)
-        if np.count_nonzero(kept) * window.step**2 < P["short"] * self.size:
-            rim = np.ones_like(mask)
-            rim[1:-1, 1:-1] = False
-            kept |= mask & ~touching(mask, (rival > 0.5) | (other > 0.5) | (rim if P["rim"] else False))
-        rival = np.maximum(rival * P["decay"] * (color > 0), mask) * ~kept
-        return Sighting(window, rgb, view, layout, motion, history, rival, scenery, claim, kept)
+        before = self.appearance.coding.encode(old_rgb, self.gains)
+        view, blocks, motion = self._align(rgb, old_rgb, pack(before), window.step)
+        share, history, lookalikes = window.take(self._memory, self.window, motion)
+        camera = cues.camera_motion(blocks, share)
+        scenery, layout = window.take(self._scenery, self.window, camera), view.layout(share)
+        carried, unmoved = (window.take(before, window, moves) for moves in (motion, camera))
+        found = self.appearance.cues(view, layout) | {"history": 2 * history - 1}
+        found |= cues.from_last_frame(view.planes, carried, unmoved, share, motion - camera, scenery)
+        odds = weigh(found, cues.WEIGHTS)
+        color = weigh({name: found[name] for name in ("marked colors", "marked looks")}, cues.WEIGHTS)
+        foreign = lookalikes
+        if len(neighbors.row):
+            foreign = np.maximum(foreign, window.take(window.cover(neighbors)[None], window, motion)[0])
+        # On what is known to be something else of the same colour, that colour says nothing.
+        links = link_strengths(view.planes, strength=2, sharpness=1, least=0.1)
+        mask = min_cut(odds - foreign * np.maximum(color, 0), links)
+        kept = touching(mask, blur(share, 3) > 0.05)
+        if np.count_nonzero(kept) * window.step**2 < INCOMPLETE * self.size:
+            kept |= mask & ~touching(mask, foreign > 0.5)
+        lookalikes = np.maximum(lookalikes * (color > 0), mask) * ~kept
+        claim = blur(odds - color + 2 * share - 1, 1)
+        return Sighting(window, rgb, view, layout, motion, history, lookalikes, scenery, claim, kept)
 
     def accept(self, previous: Frame, frame: Frame, seen: Sighting, mask: np.ndarray) -> None:
-        """Move on to the frame that was ``seen``."""
-        seen.mask = mask
-        share = seen.mask.astype(np.float32)
+        """Move on to the frame that was ``seen``, in which the object is ``mask``."""
+        share = mask.astype(np.float32)
         last, self.runs = self.runs, seen.window.outline(frame, seen.rgb, mask.view(np.uint8))
         area = runs_area(self.runs)
-        if area >= P["low"] * self.size:
+        if area >= MISSING * self.size:
             self._lookout = None
         elif not self._lookout:
             self._lookout = Lookout(previous, self.appearance, self.gains, self.size, last)
-        self.size *= max(area / self.size, 0.5) ** P["srate"]
-        if seen.mask.any():
-            self.box = seen.window.box(seen.mask)
-            moves = seen.motion.reshape(2, -1)[:, np.flatnonzero(seen.mask)[::7]]
+        self.size *= max(area / self.size, 0.5) ** SIZE_RATE
+        if mask.any():
+            self.box = seen.window.box(mask)
+            moves = seen.motion.reshape(2, -1)[:, np.flatnonzero(mask)[::7]]
             self.velocity = -np.sort(moves)[:, moves.shape[1] // 2] * seen.window.step
             self.appearance.renew(seen.layout, share)
         self.window = seen.window
-        self._memory = np.stack([share, seen.history + P["slow"] * (share - seen.history), seen.rival])
-        fresh = (1 - 3 * blur(share, 1)).clip(0, 1) * P["prate"]
-        fresh /= fresh + (1 - P["prate"]) * seen.scenery[3] + 1e-4
-        self._scenery = seen.scenery * (1 - fresh)
-        self._scenery[:3] += fresh * seen.view.planes
-        self._scenery[3] += fresh
+        self._memory = np.stack(
+            [share, seen.history + HISTORY_RATE * (share - seen.history), seen.lookalikes]
+        )
+        self._scenery = _renewed(seen.scenery, seen.view.planes, share)
+
+    def _next_window(self, frame: Frame, usual_step: int) -> Window:
+        whole = Box(0, 0, *frame.shape)
+        margin = MARGIN * math.sqrt(self.box.area) + LEAST_MARGIN * whole.diagonal
+        return Window.over(self.box.grown(margin).swept(*self.velocity).within(whole), CELLS, usual_step)
+
+    def _align(
+        self, rgb: np.ndarray, old_rgb: np.ndarray, old_picture: np.ndarray, step: int
+    ) -> tuple[View, np.ndarray, np.ndarray]:
+        """Renew the gains. Give the relit window, and the motion of its blocks and of its cells."""
+        old_gains = self.gains
+        for _ in range(LIGHT_ROUNDS):
+            view = View.of(self.appearance.coding.encode(rgb, self.gains))
+            blocks, motion = match(view.picture, old_picture, -self.velocity / step)
+            tried, self.gains = self.gains, old_gains * light_change(rgb, old_rgb, motion)
+            if np.abs(np.log(self.gains / tried)).max() < LIGHT_JUMP:
+                break
+        return view, blocks, motion
 
 
-def _difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.abs(first - second).sum(axis=0)
-
-
-def _telling(measure: Binned, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """What a measure says about each cell, learned on this very frame: nothing, if both sides show the same."""
-    return log_ratio(measure.histograms(ours, theirs, 0.55), 0.03).take(measure.bins)
+def _renewed(scenery: np.ndarray, planes: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """The scenery, with the cells that are clear of the object blended in."""
+    fresh = (1 - 3 * blur(share, 1)).clip(0, 1) * SCENERY_RATE
+    fresh /= fresh + (1 - SCENERY_RATE) * scenery[3] + 1e-4
+    renewed = scenery * (1 - fresh)
+    renewed[:3] += fresh * planes
+    renewed[3] += fresh
+    return renewed

@@ -1,17 +1,19 @@
 """Follow several objects at once, so that no pixel and no find goes to two of them."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from chromacut.images import Frame
 from chromacut.kernels.components import Runs
 from chromacut.tracking.follower import Follower, Sighting
-from chromacut.tracking.regions import joined, runs_box
+from chromacut.tracking.regions import Box, joined, runs_box
 
 
 def step(followers: dict[int, Follower], previous: Frame, frame: Frame) -> Runs:
     """Move every follower on to ``frame``, and give that frame's labels."""
     sightings = {
-        value: follower.look(previous, frame, _others(followers, follower))
+        value: follower.look(previous, frame, _others(followers.values(), follower))
         for value, follower in followers.items()
         if follower.present
     }
@@ -21,9 +23,8 @@ def step(followers: dict[int, Follower], previous: Frame, frame: Frame) -> Runs:
     return joined([each.runs._replace(value=each.runs.value * value) for value, each in followers.items()])
 
 
-def _others(followers: dict[int, Follower] | list[Follower], but: Follower) -> Runs:
-    everyone = followers.values() if isinstance(followers, dict) else followers
-    return joined([follower.runs for follower in everyone if follower is not but])
+def _others(followers: Iterable[Follower], but: Follower) -> Runs:
+    return joined([follower.runs for follower in followers if follower is not but])
 
 
 def _contest(sightings: dict[int, Sighting]) -> dict[int, np.ndarray]:
@@ -43,7 +44,7 @@ def _contest(sightings: dict[int, Sighting]) -> dict[int, np.ndarray]:
 def _pick_up(followers: list[Follower], frame: Frame) -> None:
     """Let the objects that are missing look for themselves; the nearest has the first choice."""
     finds = [(follower, follower.search(frame, _others(followers, follower))) for follower in followers]
-    taken = []
+    taken: list[Box] = []
     for follower, find in sorted(((a, b) for a, b in finds if b), key=lambda pair: pair[1].distance):
         box = runs_box(find.runs)
         if not any(box.within(other).area for other in taken):

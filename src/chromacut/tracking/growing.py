@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from chromacut.kernels.components import pieces
 from chromacut.kernels.evidence import contrasts, geodesic
 from chromacut.kernels.motion import pack
 from chromacut.tracking.colors import Binned, Coding, blur, color_axes, log_densities, log_ratio, texture_axis
 from chromacut.tracking.cutting import STEP_LENGTHS, Cues, cut, link_strengths, weigh
-from chromacut.tracking.regions import mask_box, pieces, touching
+from chromacut.tracking.regions import mask_box, touching
 
-# What each cue adds to the log odds of object, fitted by logistic regression (benchmarks/tracking_weights.py).
+# What each cue adds to the log odds of object, fitted by logistic regression to labelled photographs.
 WEIGHTS = {
     "prior": -4.69,
     "thoroughness": -1.71,
@@ -99,7 +100,7 @@ class Scene:
         length = (total / pieces(inside)[1] + 3) / self._diagonal
         return {
             "prior": 1.0,
-            # An object that is scribbled all over reaches less far from its strokes than one with a single line.
+            # An object scribbled all over reaches less far from its strokes than one with a single line.
             "thoroughness": max(0, math.log((total + 3) / (mask_box(inside).diagonal + 3))),
             "stroke length": math.log(length),
             "reach": np.log1p(geodesic(inside, self._lengths) / length),
@@ -120,7 +121,7 @@ class Scene:
     def _region_cues(
         self, inside: np.ndarray, ours: np.ndarray, theirs: np.ndarray, stroke_odds: np.ndarray | float
     ) -> Cues:
-        """What the colours and textures say that are learned from cells weighted by ``ours`` and ``theirs``."""
+        """What colours and textures say, as learned from cells weighted by ``ours`` and ``theirs``."""
         densities = log_densities(self._looks.histograms(ours, theirs, 0.8), FLOOR)
         object_colors, background_colors = densities.take(self._looks.bins, axis=1)
         doubt = _doubt(object_colors - background_colors + 0.3 * stroke_odds)

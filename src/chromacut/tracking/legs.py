@@ -9,14 +9,14 @@ from chromacut.kernels.components import Runs, find_runs
 from chromacut.tracking import group
 from chromacut.tracking.correction import corrected
 from chromacut.tracking.follower import Follower
-from chromacut.tracking.regions import joined, painted, with_value
+from chromacut.tracking.regions import painted, with_value
 from chromacut.tracking.still import find_marked, with_strokes
 from chromacut.tracking.storage import Reader, Shelf
 from chromacut.tracking.strokes import Strokes
 
 
 class Leg(ABC):
-    """Results for the frames ``start``, ``start + direction`` and so on, as far as they have been computed."""
+    """Results for the frames ``start``, ``start + direction`` and so on, as far as they are known."""
 
     direction: int
 
@@ -97,7 +97,7 @@ class Forward(Leg):
         return runs
 
     def _corrected(self, frame: Frame) -> np.ndarray:
-        followed = self.before and self.before.get(self.start)
+        followed = self.before.get(self.start) if self.before else None
         if self.strokes.complete:
             return np.zeros(frame.shape, np.int32)
         if followed is None:

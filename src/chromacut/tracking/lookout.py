@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from chromacut.images import Frame
-from chromacut.kernels.components import Runs
-from chromacut.tracking.appearance import Appearance
+from chromacut.kernels.components import Runs, pieces
+from chromacut.tracking.appearance import FLOOR, SIGMA, Appearance
 from chromacut.tracking.colors import blur, log_ratio
 from chromacut.tracking.motion import light_change
-from chromacut.tracking.regions import Box, pieces
+from chromacut.tracking.regions import Box
 from chromacut.tracking.window import Window
 
 # The frame is seen finely enough for the object to cover this many cells, within these bounds.
@@ -32,7 +32,7 @@ class Find(NamedTuple):
 
 
 class Lookout:
-    """Starts on a frame in which every piece of the object's colour, but its ``remains``, is something else."""
+    """Starts on a frame where all of the object's colour, but its ``remains``, is something else."""
 
     def __init__(
         self, frame: Frame, appearance: Appearance, gains: np.ndarray, size: float, remains: Runs
@@ -45,15 +45,15 @@ class Lookout:
         self._rgb = self._window.read(frame)
         self._colors = appearance.colors_of(self._rgb, gains)
         own = self._window.cover(remains)
-        scene = self._colors.histograms(own, 1 - own, 0.55)[1]
+        scene = self._colors.histograms(own, 1 - own, SIGMA)[1]
         surroundings = appearance.marked[1] * (scene.sum() / (appearance.marked[1].sum() + 1))
-        self._odds = log_ratio(np.stack([appearance.marked[0], scene + surroundings]), 0.1)
+        self._odds = log_ratio(np.stack([appearance.marked[0], scene + surroundings]), FLOOR)
         numbers, areas = self._pieces(np.zeros_like(own))
         strangers = (areas > SMALLEST / 2 * self._cells) & (_shares(numbers, areas, own) < FAMILIAR)
         self._strangers = strangers.take(numbers)
 
     def search(self, frame: Frame, taken: Runs, place: Box) -> Find | None:
-        """The new piece nearest to ``place`` that looks like the object, outside the pixels already ``taken``."""
+        """The new piece nearest to ``place`` that looks like the object, outside what is ``taken``."""
         previous, self._rgb = self._rgb, self._window.read(frame)
         self.gains = self.gains * light_change(self._rgb, previous, np.zeros((2, *self._window.shape)))
         self._colors = self._appearance.colors_of(self._rgb, self.gains)
@@ -81,7 +81,7 @@ class Lookout:
 
     def _resembles(self, mask: np.ndarray) -> bool:
         weights = mask.astype(np.float32)
-        found, wanted = self._colors.histograms(weights, weights, 0.55)[0], self._appearance.marked[0]
+        found, wanted = self._colors.histograms(weights, weights, SIGMA)[0], self._appearance.marked[0]
         return np.sqrt(found * wanted).sum() > LIKENESS * math.sqrt(found.sum() * wanted.sum())
 
 

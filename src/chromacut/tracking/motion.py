@@ -14,7 +14,7 @@ from chromacut.kernels.motion import (
 
 # How far a block is sought at a quarter of the size.
 REACH = 7
-# The background's motion is fitted to this many blocks, ignoring those farther off than each tolerance in turn.
+# The background's motion is fitted to this many blocks, ignoring those off by each tolerance in turn.
 FITTED_BLOCKS, TOLERANCES = 250, (2.5, 1.0, 0.5)
 
 

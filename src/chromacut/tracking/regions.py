@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chromacut.kernels.components import Runs, connect, find_runs, paint
+from chromacut.kernels.components import Runs, paint, pieces
 
 
 class Box(NamedTuple):
@@ -79,13 +79,6 @@ def painted(runs: Runs, shape: tuple[int, ...], dtype: np.typing.DTypeLike) -> n
     labels = np.zeros(shape, dtype)
     paint(labels, runs, runs.value)
     return labels
-
-
-def pieces(mask: np.ndarray) -> tuple[np.ndarray, int]:
-    """A mask's connected pieces, numbered from 1, and how many there are."""
-    runs = find_runs(mask.view(np.uint8))
-    numbers, count = connect(runs)
-    return painted(runs._replace(value=numbers + 1), mask.shape, np.int32), count
 
 
 def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:

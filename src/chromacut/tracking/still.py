@@ -6,10 +6,10 @@ import numpy as np
 
 from chromacut.errors import ChromacutError
 from chromacut.images import Frame, as_source
-from chromacut.kernels.components import Runs, paint
+from chromacut.kernels.components import Runs, paint, pieces
 from chromacut.limits import check_result_size
 from chromacut.tracking.growing import Scene
-from chromacut.tracking.regions import Box, joined, pieces, with_value
+from chromacut.tracking.regions import Box, joined, with_value
 from chromacut.tracking.strokes import label_type, read_strokes
 from chromacut.tracking.window import Window
 

@@ -70,7 +70,7 @@ class Reader:
 
 
 class _Decoder:
-    """Reads a video forward with a decoder of its own, so that a viewer's cache and position are left alone."""
+    """Reads a video forward with a decoder of its own, to leave a viewer's cache and position alone."""
 
     def __init__(self, source: Source) -> None:
         self._source = source

@@ -5,17 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chromacut.errors import ChromacutError
 from chromacut.images import Source
 from chromacut.images.layout import plain_array
 from chromacut.kernels.components import Runs, find_runs
 from chromacut.seeds.labels import BAND_PIXELS, planes
 from chromacut.seeds.marks import check_class_count, to_classes
-from chromacut.errors import ChromacutError
 from chromacut.tracking.regions import joined
 
 
 class Strokes(NamedTuple):
-    """One frame's marks, with 0 as the background's value. If ``complete``, all that is unmarked is background."""
+    """One frame's marks, with 0 for background. If ``complete``, all that is unmarked is background."""
 
     runs: Runs
     complete: bool
@@ -46,7 +46,7 @@ def read_strokes(source: Source, strokes: Any, background: int) -> dict[int, Str
     if not values:
         raise ChromacutError(
             "Only background is marked, so there is no object to find. Mark each object with its own value, "
-            "from 2 up. If this is a complete mask, in which 1 is the object, use background=0 (--background 0)."
+            "from 2 up. For a complete mask, in which 1 is the object, use background=0 (--background 0)."
         )
     check_class_count(np.array(list(values)))
     return marked

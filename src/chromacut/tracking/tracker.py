@@ -85,7 +85,7 @@ class Tracker:
             self._plan = _replanned(self._plan, marked)
 
     def run(self, frames: range | None = None) -> Iterator[int]:
-        """Compute what ``frames`` (by default, all) still need, yielding each frame's number as it is worked on.
+        """Compute what ``frames`` (by default, all) still need, yielding the number of each in turn.
 
         To cancel, stop iterating: the next run goes on from there.
         """

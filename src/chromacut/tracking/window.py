@@ -82,7 +82,7 @@ class Window(NamedTuple):
         return carry(planes, motion, scale, top, left)
 
     def outline(self, frame: Frame, means: np.ndarray, labels: np.ndarray) -> Runs:
-        """The cells' uint8 ``labels`` at full size, following the edges in the frame. ``means`` is `read`'s."""
+        """The cells' uint8 ``labels`` at full size, along the frame's edges. ``means`` is `read`'s."""
         if not labels.any():
             return joined([])
         bounds = Box(

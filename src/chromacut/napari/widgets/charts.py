@@ -70,11 +70,16 @@ def class_look(value: int, names: Mapping[int, str]) -> tuple[Color, str]:
     return class_color(int(value)), names.get(int(value), plain_name(int(value)))
 
 
+def dots_at(points: np.ndarray, color: Color, name: str) -> Dots:
+    """Small dots at (N, 2) points."""
+    return Dots(points[:, 0], points[:, 1], color, name)
+
+
 def class_dots(points: np.ndarray, classes: np.ndarray, names: Mapping[int, str]) -> list[Mark]:
     """An even sample of each class's (N, 2) points."""
     values = np.unique(classes)
     return [
-        Dots(*thinned(points[classes == value], MOST_DOTS // len(values)).T, *class_look(value, names))
+        dots_at(thinned(points[classes == value], MOST_DOTS // len(values)), *class_look(value, names))
         for value in values
     ]
 

@@ -15,7 +15,7 @@ SMOOTHING_STEPS = (1, 2, 4, 8)
 # What the log probabilities from a cell's colour and from its surroundings count in its vote.
 COLOR_WEIGHT, CONTEXT_WEIGHT = 0.5, 0.9
 # Log probabilities are cut off this far below 0, so that neither source of evidence is ever certain.
-CONTEXT_LIMIT, PIXEL_LIMIT = 10, 12
+CONTEXT_LIMIT, PIXEL_LIMIT = 10, 7
 # Turns totals into scores, which are about 0.98 where the votes are unanimous.
 SHARPNESS = 4
 
@@ -34,7 +34,14 @@ class Tables(NamedTuple):
     def of(cls, axes: np.ndarray, table: np.ndarray, context: np.ndarray, weight: np.ndarray) -> "Tables":
         """From the colour table's axes, its (classes, bins) log probabilities, and the other weights."""
         pixel = weight * np.maximum(table - table.max(axis=0), -PIXEL_LIMIT)
-        return cls(axes, context, COLOR_WEIGHT / CONTEXT_WEIGHT * table, pixel.T.copy(), leaders(pixel), safe_leads(pixel))
+        return cls(
+            axes,
+            context,
+            COLOR_WEIGHT / CONTEXT_WEIGHT * table,
+            pixel.T.copy(),
+            leaders(pixel),
+            safe_leads(pixel),
+        )
 
 
 class AutoClassifier(NamedTuple):
@@ -53,7 +60,12 @@ class AutoClassifier(NamedTuple):
         votes = evidence.votes
         cell_leaders = leaders(votes.reshape(len(votes), -1)).reshape(votes.shape[1:])
         out = np.empty((len(rows), len(evidence.col_gains)), np.uint8)
-        in_bands(lambda start, stop: decide(rows, evidence, cell_leaders, self.tables.safe_leads, start, stop, out), *out.shape)
+        in_bands(
+            lambda start, stop: decide(
+                rows, evidence, cell_leaders, self.tables.safe_leads, start, stop, out
+            ),
+            *out.shape,
+        )
         return np.ascontiguousarray(out[window])
 
     def scores(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
@@ -70,7 +82,7 @@ class AutoClassifier(NamedTuple):
     def _prepare(
         self, rgb: np.ndarray, origin: tuple[int, int]
     ) -> tuple[np.ndarray, Evidence, tuple[slice, slice]]:
-        """The rows of a window that is widened to start on a cell, its evidence, and ``rgb``'s place in it."""
+        """The rows of a window widened to start on a cell, its evidence, and ``rgb``'s place in it."""
         top, left = (start % self.size for start in origin)
         if top or left:
             rgb = np.pad(rgb, ((top, 0), (left, 0), (0, 0)))

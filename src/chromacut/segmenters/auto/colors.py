@@ -13,7 +13,7 @@ ROUNDNESS, CORRELATION = 0.03, 0.5
 # The two blurs of a histogram, in bins.
 NARROW, WIDE, WIDE_SHARE = 0.7, 3.0, 0.05
 # The background has this share of a uniform density too, so that unseen colours are background.
-BACKGROUND_FLOOR = 0.05
+BACKGROUND_FLOOR = 0.03
 UNSEEN = 1e-9
 # The full shares of the classes would swallow small objects, so a power of them is the prior.
 PRIOR_ROUNDS, PRIOR_POWER = 6, 0.6

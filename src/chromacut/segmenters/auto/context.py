@@ -5,9 +5,9 @@ import numpy as np
 SEEDS_PER_CLASS = 600
 RIDGE = 0.002
 # Features are scaled by their spread, but a spread of fewer levels than this is noise.
-LEAST_SPREAD = 2.0
+LEAST_SPREAD = 5.0
 # Scales the squared terms, so that the ridge holds them back more.
-SQUARES = 0.5
+SQUARES = 0.3
 ROUNDS = 7
 
 
@@ -46,7 +46,5 @@ def _regress(terms: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.
     for _ in range(ROUNDS):
         chances = 0.5 + 0.5 * np.tanh(terms @ found / 2)
         curvature = (terms.T * (weights * chances * (1 - chances))) @ terms + penalty
-        found -= np.linalg.solve(
-            curvature, (weights * (chances - targets)) @ terms + penalty @ found
-        )
+        found -= np.linalg.solve(curvature, (weights * (chances - targets)) @ terms + penalty @ found)
     return found

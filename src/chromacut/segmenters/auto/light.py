@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chromacut.color.spaces import valid_colors
 from chromacut.images import Frame
 from chromacut.kernels.light import climb, place
 from chromacut.segmenters.auto.colors import blur_cube
@@ -60,7 +61,9 @@ class Light(NamedTuple):
         return np.exp(TO_CHANNELS @ self.amounts[:3]).astype(np.float32)
 
     def gains(self, axis: int, start: int, count: int, size: int = 1) -> np.ndarray:
-        """Further factors for ``count`` rows (axis 0) or columns (1), ``size`` pixels wide, from ``start`` on."""
+        """Further factors for ``count`` rows (axis 0) or columns of ``size`` pixels, from ``start`` on."""
+        if not self.amounts[3 + axis :: 2].any():
+            return np.ones(count, np.float32)
         slope, bend = _ramps(start + (np.arange(count) + 0.5) * size, self.shape[axis])
         return np.exp(BRIGHTNESS_BIN * (self.amounts[3 + axis] * slope + self.amounts[5 + axis] * bend))
 
@@ -98,7 +101,7 @@ class Scenes:
         amounts = np.zeros(len(COSTS), np.float32)
         if len(rows) < LEAST_PIXELS:
             return Light(amounts, frame.shape)
-        points, moves = _points(sample[rows, cols]), np.ones((len(COSTS), len(rows)), np.float32)
+        points, moves = _points(valid_colors(sample)), np.ones((len(COSTS), len(rows)), np.float32)
         moves[3::2], moves[4::2] = _ramps(rows + 0.5, sample.shape[0]), _ramps(cols + 0.5, sample.shape[1])
         before = climb(points, moves, self._roots, COSTS, STEPS[:0], amounts)
         starts = [amounts, amounts.copy()]
@@ -112,9 +115,11 @@ class Scenes:
     def _trust(self, before: float, old_bins: np.ndarray, after: float, new_bins: np.ndarray) -> float:
         """How much of a correction to apply, from the overlap and the sample's bins without and with it."""
         before, after = before / self._reachable, after / self._reachable
+        if after - before <= IMPROVEMENT[0]:
+            return 0
         old, new = (np.mean(self._roots.take(bins) < EMPTY_ROOT) for bins in (old_bins, new_bins))
         explained = _ramp(old - new, EXPLAINED) * _ramp(after, LIKE_SCENE)
-        recognised = _ramp(after, SAME_SCENE) * (len(np.unique(old_bins)) >= PLAIN_BINS)
+        recognised = _ramp(after, SAME_SCENE) * (len(set(old_bins.tolist())) >= PLAIN_BINS)
         return max(explained, recognised) * _ramp(after - before, IMPROVEMENT)
 
 

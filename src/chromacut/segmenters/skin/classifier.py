@@ -69,7 +69,11 @@ class SkinClassifier:
 
     def classify(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
         out = np.empty(rgb.shape[:2], np.uint8)
-        in_bands(lambda a, b: self._label(rgb[a:b], (origin[0] + a, origin[1]), out[a:b], 1), *out.shape)
+        in_bands(
+            lambda a, b: self._label(rgb[a:b], (origin[0] + a, origin[1]), out[a:b], 1),
+            len(out),
+            out.shape[1],
+        )
         return out
 
     def scores(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:

@@ -10,7 +10,7 @@ CELLS = SIDE**3
 # In 0..1, the width of a cell and the centre of the first.
 WIDTH = 2**SHIFT / 255
 FIRST = (2**SHIFT - 1) / 2 / 255
-# Densities are relative to a uniform one. These floors, for background and skin, make unseen colours background.
+# Densities are relative to a uniform one. The floors of background and skin make unseen colours background.
 FLOORS = np.array([[0.02], [0.001]], np.float32)
 # A density is stored as one byte: its logarithm over the floor, in these steps.
 LOG_STEP = np.float32(1 / 16)

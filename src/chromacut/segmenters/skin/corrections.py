@@ -31,8 +31,8 @@ def learn(seeds: Seeds, classes: np.ndarray) -> dict[str, np.ndarray]:
     for value in seeds.values:
         mine = seeds.classes == value
         # `smooth` picks its width from the number of seeds, so the weights must add up to that.
-        counts = np.bincount(cells[mine], weights[mine] / weights[mine].mean(), bins.size + 1)
-        counts = counts[:-1].astype(np.float32).reshape(1, *bins.shape)
+        flat = np.bincount(cells[mine], weights[mine] / weights[mine].mean(), bins.size + 1)
+        counts = flat[:-1].astype(np.float32).reshape(1, *bins.shape)
         shares = np.ravel(sum(share * smooth(counts, width) for width, share in BLURS.items())) / mine.sum()
         strength = STROKE_EVIDENCE * min(weights[mine].sum(), MOST_STROKES)
         evidence[classes == value, :-1] = strength * shares / (CUBES_PER_UNIT * bins.width.prod())

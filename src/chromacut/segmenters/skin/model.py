@@ -93,7 +93,7 @@ class SkinSegmenter(Segmenter):
         return Rule(int(np.searchsorted(self.classes_, SKIN)), self._odds + colors.allowance(), evidence)
 
     def _adapt(self, frame: Frame) -> SkinClassifier:
-        sample = np.nan_to_num(frame.sample(network.SAMPLE_PIXELS))[None]
+        sample = np.fmax(frame.sample(network.SAMPLE_PIXELS), 0)[None]
         cells = network.features(sample, self._odds.take(colors.cells(sample)))
         planes = network.planes([self.learned_[name] for name in LAYERS], cells, [])[0]
         # The kernel counts each channel in cells of the colour grid.

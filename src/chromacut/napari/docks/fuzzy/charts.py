@@ -31,7 +31,7 @@ CUT = {"adaptive": (0, 1), "fixed": (0, 1), "truth": (0,), "falsity": (1,)}
 
 
 class Maps(NamedTuple):
-    """The two maps. In a space of three axes they are a slice, at this ``step`` and ``place`` on the third."""
+    """The two maps. With three axes they are a slice, at this ``step`` and ``place`` on the third."""
 
     truth: Chart
     falsity: Chart

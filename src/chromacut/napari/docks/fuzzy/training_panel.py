@@ -40,7 +40,7 @@ class TrainingPanel(QWidget):
         )
         self.folder_button = button(
             "Add a folder…",
-            "Choose a folder of images, and then any one of their masks. The other masks are found by its name.",
+            "Choose a folder of images, and then any one of their masks. The rest are found by its name.",
             self._add_folder,
         )
         self.remove_buttons: dict[str, QPushButton] = {}
@@ -91,7 +91,7 @@ class TrainingPanel(QWidget):
         return next((seeds for seeds in marks if seeds.layer is self.labels.value), None)
 
     def _chosen_reading(self) -> Reading:
-        """There is no default: a mask read as strokes, or the reverse, would quietly teach the wrong thing."""
+        """There is no default: a mask read as strokes, or the reverse, would teach the wrong thing."""
         if self.reading.value is None:
             raise ChromacutError(
                 "First say, under Read as, whether the labels are strokes or complete masks."

@@ -39,7 +39,7 @@ def read_layer(picture: Picture, snapshot: Snapshot) -> Seeds:
 
 
 def find_pairs(folder: Path, example: Path) -> tuple[dict[Path, Path], list[Path]]:
-    """The mask of each image in a folder, if it is named and placed as ``example`` is; and the images with none."""
+    """Each image's mask, if it is named and placed as ``example`` is; and the images with none."""
     files = media_in(folder)
     before, after = _affixes([path for path in files if not path.samefile(example)], example)
     masks = {path: example.with_name(before + path.stem + after) for path in files}

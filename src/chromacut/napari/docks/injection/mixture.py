@@ -9,7 +9,7 @@ from chromacut.errors import ChromacutError
 from chromacut.images import Source
 from chromacut.napari.classes import BACKGROUND
 from chromacut.napari.docks.injection.charts import PLANE_AXES
-from chromacut.napari.widgets.charts import MOST_DOTS, Chart, Dots, Line, Mark, thinned
+from chromacut.napari.widgets.charts import MOST_DOTS, Chart, Line, Mark, dots_at, thinned
 from chromacut.seeds import Seeds
 from chromacut.seeds.marks import Marks
 
@@ -79,9 +79,9 @@ def _chart(
     marks: list[Mark] = []
     for number, mean in means.items():
         name = f"{mixture.weights_[number]:.0%} {roles.get(number, '')}".strip()
-        marks.append(Dots(*points[members == number].T, mean, name))
+        marks.append(dots_at(points[members == number], mean, name))
     for number, mean in means.items():
         x, y = mixture.means_[number, :, None] + np.linalg.cholesky(mixture.covariances_[number]) @ circle
         marks.append(Line(x, y, None if number in roles else mean, dashed=number != classes.nearest))
-    marks.append(Dots(*disc(picked[None]).T, None, "your colour", size=10, symbol="d"))
+    marks.append(dots_at(disc(picked[None]), None, "your colour")._replace(size=10, symbol="d"))
     return Chart(*PLANE_AXES, marks, true_angles=True)

@@ -63,7 +63,7 @@ class MeasureDock(CompanionDock):
         self.status.say("Measuring…")
         work = partial(measure_subject, subject, self.source.frames)
         self.feedback.at_length(
-            "Measuring", work, self._on_measured, subject.result and subject.result.picture
+            "Measuring", work, self._on_measured, subject.result.picture if subject.result else None
         )
 
     def export(self, path: Path) -> None:
@@ -72,7 +72,7 @@ class MeasureDock(CompanionDock):
         self.feedback.briefly("Saving…", write, lambda _: self.status.say(f"Saved {path}."))
 
     def _update(self) -> None:
-        """Measure a still again, which is quick. Of anything longer, find out whether the table still holds."""
+        """Measure a still again, which is quick. Of anything longer, see whether the table still holds."""
         subject, measured = self.source.subject, self.measurement
         if measured and not self._is_worth_keeping(measured, subject):
             measured = None

@@ -70,7 +70,7 @@ def ring_object(viewer: ViewerModel, measurement: Measurement, place: int) -> No
     if ring is not None and ring.ndim != subject.layer.ndim:
         with layers.keeping_selection(viewer):
             viewer.layers.remove(ring)
-    if ring not in viewer.layers:
+    if ring is None or ring not in viewer.layers:
         looks = {"face_color": "transparent", "border_color": "yellow"}
         ring = Points(ndim=subject.layer.ndim, name=RING, **looks, **layers.placement(subject.layer))
         layers.add_own(viewer, ring, RING)
