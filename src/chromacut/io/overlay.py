@@ -23,7 +23,8 @@ MAX_SIDE = 4096
 # For stacks that have no times.
 DEFAULT_RATE = 10
 TIME_BASE = Fraction(1, 90_000)
-ENCODER = {"preset": "veryfast", "crf": "20"}
+# With its macroblock tree, x264 gives other bytes each time on processors that have AVX-512.
+ENCODER = {"preset": "veryfast", "crf": "20", "mbtree": "0"}
 BT709 = 1  # FFmpeg's tag for the matrix, the primaries and the transfer alike
 # Steps of the golden angle keep any few hues far apart. Class 2 is green, which is rare in skin and stains.
 _HUES = (0.38 + 0.382 * (np.arange(256) - 2)) % 1

@@ -15,7 +15,7 @@ from chromacut.tracking.colors import Binned, blur
 from chromacut.tracking.cutting import link_strengths, weigh
 from chromacut.tracking.lookout import Find, Lookout
 from chromacut.tracking.motion import light_change, match
-from chromacut.tracking.regions import Box, runs_area, runs_box, touching
+from chromacut.tracking.regions import Box, largest_piece, runs_area, runs_box, touching
 from chromacut.tracking.window import Window
 
 CELLS = 22_000
@@ -27,6 +27,8 @@ LIGHT_ROUNDS, LIGHT_JUMP = 3, 0.06
 HISTORY_RATE, SIZE_RATE, SCENERY_RATE = 0.2, 0.05, 0.5
 # Below these shares of its usual size, an object takes up detached pieces, and is sought all over the frame.
 INCOMPLETE, MISSING = 0.8, 0.25
+# A detached piece that another object claims too is more likely that object's, by these log odds.
+DETACHED = np.float32(10)
 
 
 class Sighting(NamedTuple):
@@ -118,7 +120,7 @@ class Follower:
         if np.count_nonzero(kept) * window.step**2 < INCOMPLETE * self.size:
             kept |= mask & ~touching(mask, foreign > 0.5)
         lookalikes = np.maximum(lookalikes * (color > 0), mask) * ~kept
-        claim = blur(odds - color + 2 * share - 1, 1)
+        claim = blur(odds - color + 2 * share - 1, 1) - DETACHED * (kept & ~largest_piece(kept))
         return Sighting(window, rgb, view, layout, motion, history, lookalikes, scenery, claim, kept)
 
     def accept(self, previous: Frame, frame: Frame, seen: Sighting, mask: np.ndarray) -> None:

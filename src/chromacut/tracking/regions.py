@@ -81,6 +81,12 @@ def painted(runs: Runs, shape: tuple[int, ...], dtype: np.typing.DTypeLike) -> n
     return labels
 
 
+def largest_piece(mask: np.ndarray) -> np.ndarray:
+    """The largest of a mask's connected pieces."""
+    numbers, count = pieces(mask)
+    return mask if count < 2 else numbers == np.bincount(numbers[mask]).argmax()
+
+
 def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """The pieces of ``mask`` that hold one of ``seeds``."""
     numbers, count = pieces(mask)

@@ -68,12 +68,9 @@ class SkinClassifier:
     halo: int = 0
 
     def classify(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
-        out = np.empty(rgb.shape[:2], np.uint8)
-        in_bands(
-            lambda a, b: self._label(rgb[a:b], (origin[0] + a, origin[1]), out[a:b], 1),
-            len(out),
-            out.shape[1],
-        )
+        (height, width, _), (top, left) = rgb.shape, origin
+        out = np.empty((height, width), np.uint8)
+        in_bands(lambda a, b: self._label(rgb[a:b], (top + a, left), out[a:b], 1), height, width)
         return out
 
     def scores(self, rgb: np.ndarray, origin: tuple[int, int]) -> np.ndarray:
