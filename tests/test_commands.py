@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 import tifffile
 from PIL import Image
@@ -106,3 +107,22 @@ def test_imports_stay_light(code, unwanted):
     command = [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"]
     loaded = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert not set(unwanted.split()) & set(loaded)
+
+
+def test_track_agrees_with_the_api(run):
+    video, truth = cc.samples.clip()[0][:8], cc.samples.clip_truth()
+    tifffile.imwrite("clip.tif", video)
+    Image.fromarray(truth[4]).save("balls.png")
+    options = "--at 4 --background 0 --frames 2: --name 3=green --labels l.tif --table t.csv --overlay o.mp4"
+    assert run(f"track clip.tif balls.png {options}")[0] == 0
+    expected = list(cc.track(video, {4: truth[4]}, background=0))[2:]
+    np.testing.assert_array_equal(tifffile.imread("l.tif"), expected)
+    table = pd.read_csv("t.csv")
+    assert table["id"].tolist() == [2, 3] * 6
+    assert table.area[table.class_name == "green"].tolist() == [np.sum(each == 3) for each in expected]
+    assert len(cc.read_video("o.mp4")) == 6
+
+
+def test_track_cuts_the_marked_objects_out_of_a_still(run, photograph):
+    assert run("track image.png strokes.png --labels l.png")[0] == 0
+    np.testing.assert_array_equal(cc.read_labels("l.png"), cc.segment(*photograph, only_marked=True))

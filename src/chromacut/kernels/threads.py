@@ -5,7 +5,7 @@ use it, and napari is one of them.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import pairwise
@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 
 import numba
 
-S = TypeVar("S")
 T = TypeVar("T")
 
 # The kernels are bound by memory traffic, so more threads than this only add hand-over time.
@@ -34,14 +33,10 @@ def _pool(process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(1, THREADS - 1), thread_name_prefix="chromacut")
 
 
-def side_by_side(work: Callable[[S], T], items: Iterable[S]) -> list[T]:
-    """``work`` of each item, on this thread and the pool's."""
-    jobs = [(_pool(os.getpid()).submit(work, item) if place else None, item) for place, item in enumerate(items)]
-    # What no thread has begun, since all are busy, is done here.
-    return [work(item) if not future or future.cancel() else future.result() for future, item in jobs]
-
-
 def in_bands(work: Callable[[int, int], T], rows: int, row_length: int) -> list[T]:
     """Call ``work(start, stop)`` on bands that cover ``rows``, side by side; return the results in order."""
     count = max(1, min(THREADS, rows, rows * row_length // PIXELS_PER_BAND))
-    return side_by_side(lambda band: work(*band), pairwise(rows * edge // count for edge in range(count + 1)))
+    first, *rest = pairwise(rows * band // count for band in range(count + 1))
+    others = [(_pool(os.getpid()).submit(work, *band), band) for band in rest]
+    # A band that no thread has begun, since all are busy with other frames, is done here.
+    return [work(*first), *(work(*band) if future.cancel() else future.result() for future, band in others)]

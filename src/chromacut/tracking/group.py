@@ -6,19 +6,17 @@ import numpy as np
 
 from chromacut.images import Frame
 from chromacut.kernels.components import Runs
-from chromacut.kernels.threads import side_by_side
 from chromacut.tracking.follower import Follower, Sighting
 from chromacut.tracking.regions import Box, joined, runs_box
 
 
 def step(followers: dict[int, Follower], previous: Frame, frame: Frame) -> Runs:
     """Move every follower on to ``frame``, and give that frame's labels."""
-    present = [value for value, follower in followers.items() if follower.present]
-
-    def look(value: int) -> Sighting:
-        return followers[value].look(previous, frame, _others(followers.values(), followers[value]))
-
-    sightings = dict(zip(present, side_by_side(look, present), strict=True))
+    sightings = {
+        value: follower.look(previous, frame, _others(followers.values(), follower))
+        for value, follower in followers.items()
+        if follower.present
+    }
     for value, mask in _contest(sightings).items():
         followers[value].accept(previous, frame, sightings[value], mask)
     _pick_up(list(followers.values()), frame)

@@ -10,13 +10,13 @@ from chromacut.kernels.decide import BINS, find_bins
 BACKGROUND_SHARE, SPAN, LEAST_SPREAD = 0.3, 2.0, 1.0
 # A few strokes overstate how thin and how slanted a class is, so its shape is pulled toward a ball.
 ROUNDNESS, CORRELATION = 0.03, 0.5
-# The two blurs of a histogram, in bins.
-NARROW, WIDE, WIDE_SHARE = 0.7, 3.0, 0.05
+# The two blurs of a histogram, in bins. The wide one has this share, or as much as so many seeds would.
+NARROW, WIDE, WIDE_SHARE, WIDE_SEEDS = 0.7, 3.0, 0.05, 30
 # The background has this share of a uniform density too, so that unseen colours are background.
 BACKGROUND_FLOOR = 0.03
 UNSEEN = 1e-9
 # The full shares of the classes would swallow small objects, so a power of them is the prior.
-PRIOR_ROUNDS, PRIOR_POWER = 6, 0.6
+PRIOR_ROUNDS, PRIOR_POWER, LEAST_SHARE = 6, 0.6, 0.005
 
 
 def table_axes(colors: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -45,7 +45,9 @@ def densities(bins: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.
     count = indices.max() + 1
     flat = np.bincount(indices * BINS**3 + bins, weights, count * BINS**3)
     counts = flat.astype(np.float32).reshape(count, BINS, BINS, BINS)
-    smoothed = (1 - WIDE_SHARE) * blur_cube(counts, NARROW) + WIDE_SHARE * blur_cube(counts, WIDE)
+    wide = np.maximum(WIDE_SHARE, WIDE_SEEDS / (WIDE_SEEDS + np.bincount(indices)), dtype=np.float32)
+    smoothed = blur_cube(counts, NARROW)
+    smoothed += wide[:, None, None, None] * (blur_cube(counts, WIDE) - smoothed)
     smoothed[0] += BACKGROUND_FLOOR / BINS**3
     return np.where(smoothed < UNSEEN, np.float32(1e-30), smoothed).reshape(count, -1)
 
@@ -57,7 +59,7 @@ def class_shares(densities: np.ndarray, bins: np.ndarray) -> np.ndarray:
     likelihoods, shares = densities[:, used], np.ones(len(densities), np.float32)
     for _ in range(PRIOR_ROUNDS):
         shares = (1 + shares * (likelihoods @ (counts[used] / (shares @ likelihoods)))) / (1 + len(bins))
-    return shares
+    return np.maximum(shares, LEAST_SHARE)
 
 
 def blur_cube(counts: np.ndarray, sigma: float) -> np.ndarray:

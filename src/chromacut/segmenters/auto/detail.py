@@ -8,7 +8,7 @@ from chromacut.seeds.surroundings import dilution
 
 # The weight of a pixel's log probability beside its cells' votes. With the least it only moves an outline;
 # with the most it overrules them.
-PIXEL_WEIGHTS = (0.05, 0.4)
+PIXEL_WEIGHTS = (0.05, 1.0)
 # The weight rises over each of these ranges: as fewer of the scene's colours are in doubt, for then colour
 # alone makes no specks; and as even the finest cells blur the objects away.
 DOUBTFUL_SHARES, DILUTIONS = (0.06, 0.16), (0.15, 0.4)
@@ -28,8 +28,9 @@ def pixel_weight(seeds: Seeds, scene: np.ndarray) -> float:
         features, known = record.surroundings, slice(len(record.surroundings))
         colors = 255 * record.colors[known] @ grid.OPPONENT.T
         losses.append(dilution(colors, features[:, :3], features, record.classes[known]))
-    by_doubt = np.interp(share, DOUBTFUL_SHARES, PIXEL_WEIGHTS[::-1])
-    return float(max(by_doubt, np.interp(np.quantile(losses, 0.75), DILUTIONS, PIXEL_WEIGHTS)))
+    logs = np.log(PIXEL_WEIGHTS)
+    by_doubt = np.interp(share, DOUBTFUL_SHARES, logs[::-1])
+    return float(np.exp(max(by_doubt, np.interp(np.quantile(losses, 0.75), DILUTIONS, logs))))
 
 
 def cell_scale(seeds: Seeds) -> np.ndarray:

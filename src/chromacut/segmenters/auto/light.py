@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chromacut.color.spaces import valid_colors
 from chromacut.images import Frame
 from chromacut.kernels.light import climb, place
 from chromacut.segmenters.auto.colors import blur_cube
@@ -28,7 +27,12 @@ AXES = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]]) / [
 TO_CHANNELS = np.linalg.inv(AXES)
 WHITE = np.array([[BINS - 0.5], [BINS / 2 + 0.5], [BINS / 2 + 0.5]])
 DARKEST = 2 / 255
+# Darker pixels, such as the bars round a video, say nothing of the light.
+BLACK = 5 / 255
+# The scenes' histogram is blurred by this many bins. A frame's sample is scattered as widely, or a false
+# slope, which spreads it, would pass for a better match. This generator's stream never changes.
 SIGMA = 0.5
+SCATTER = np.random.RandomState(0).normal(0, 0.36, (3, SAMPLE_PIXELS)).astype(np.float32)
 # The search's steps, in bins, and the overlap that a bin of each part of a correction must gain.
 FIRST_STEPS, STEPS = np.array([1.5], np.float32), np.array([1, 0.5, 0.25], np.float32)
 COSTS = np.array([0.002, 0.004, 0.004, 0.005, 0.005, 0.01, 0.01], np.float32)
@@ -78,6 +82,7 @@ class Light(NamedTuple):
 
 def describe_scenes(colors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The histogram and the median, on `AXES`, of (N, 3) colours in 0..1."""
+    colors = colors[_is_lit(colors)] if _is_lit(colors).any() else colors
     points, bins = _points(colors), np.empty(len(colors), np.uint32)
     place(points, BINS, bins)
     shares = (np.bincount(bins, minlength=BINS**3) / len(bins)).astype(np.float32)
@@ -97,11 +102,12 @@ class Scenes:
     def find_light(self, frame: Frame) -> Light:
         """The correction for a frame: none, unless it is the same kind of scene in another light."""
         sample = frame.sample(SAMPLE_PIXELS)
-        rows, cols = np.nonzero(~np.isnan(sample[..., 0]))
+        rows, cols = np.nonzero(_is_lit(sample))
         amounts = np.zeros(len(COSTS), np.float32)
         if len(rows) < LEAST_PIXELS:
             return Light(amounts, frame.shape)
-        points, moves = _points(valid_colors(sample)), np.ones((len(COSTS), len(rows)), np.float32)
+        points, moves = _points(sample[rows, cols]), np.ones((len(COSTS), len(rows)), np.float32)
+        points += SCATTER.take(np.arange(len(rows)), axis=1, mode="wrap")
         moves[3::2], moves[4::2] = _ramps(rows + 0.5, sample.shape[0]), _ramps(cols + 0.5, sample.shape[1])
         before = climb(points, moves, self._roots, COSTS, STEPS[:0], amounts)
         starts = [amounts, amounts.copy()]
@@ -125,6 +131,11 @@ class Scenes:
 
 def _ramp(value: float, ends: tuple[float, float]) -> float:
     return min(max(0, (value - ends[0]) / (ends[1] - ends[0])), 1)
+
+
+def _is_lit(colors: np.ndarray) -> np.ndarray:
+    """Which of (..., 3) colours are neither black nor NaN."""
+    return colors[..., 0] + colors[..., 1] + colors[..., 2] > 3 * BLACK
 
 
 def _points(colors: np.ndarray) -> np.ndarray:
