@@ -76,7 +76,7 @@ def print_other_folders(folders):
 def scribbled(models, pairs, folder):
     """Yield (model, image, truth, scribbles) for each picture, with a model that never saw it."""
     for image, truth, scribbles in protocol.read_set(folder):
-        number = next(n for n, (known, _) in enumerate(pairs) if np.array_equal(known, image))
+        number = next((n for n, (known, _) in enumerate(pairs) if np.array_equal(known, image)), 0)
         yield models[number % FOLDS], image, truth, scribbles
 
 

@@ -1,7 +1,7 @@
 """Train the built-in skin model: ``python scripts/build_skin_model.py DATA``.
 
 DATA/skin holds the folders people, hands and abdomen. Beside each picture NAME.jpg lies NAME.truth.png,
-which is 2 on skin. Training is seeded, and takes about three minutes on one core.
+which is 2 on skin. Training is seeded, and takes about two minutes on one core.
 """
 
 import argparse

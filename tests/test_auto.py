@@ -14,10 +14,8 @@ from chromacut import grid
 LEAF, SOIL = (90, 140, 70), (150, 110, 80)
 
 
-def painted(mask, noise=5):
-    image = np.where(mask[..., None], LEAF, SOIL) + np.random.default_rng(0).normal(
-        0, noise, (*mask.shape, 3)
-    )
+def painted(mask):
+    image = np.where(mask[..., None], LEAF, SOIL) + np.random.default_rng(0).normal(0, 5, (*mask.shape, 3))
     return image.round().astype(np.uint8)
 
 

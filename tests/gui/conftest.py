@@ -81,3 +81,17 @@ def marked(viewer, dock, stripes, stripe_strokes):
     viewer.add_image(stripes, name="stripes")
     put_strokes(dock, stripe_strokes)
     return dock
+
+
+@pytest.fixture
+def opened(viewer, qtbot):
+    """``opened(kind)`` gives another dock on the viewer, once it has caught up."""
+    docks = []
+
+    def open_dock(kind):
+        docks.append(kind(viewer))
+        qtbot.addWidget(docks[-1])
+        settle()
+        return docks[-1]
+
+    return open_dock

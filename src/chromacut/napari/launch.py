@@ -8,6 +8,7 @@ from napari.layers import Labels
 
 from chromacut import samples
 from chromacut.napari.reader import add_layer_data, read_layer_data
+from chromacut.napari.samples import clip_layer
 from chromacut.napari.state import State, state_of
 from chromacut.napari.tools import Tools
 
@@ -40,7 +41,7 @@ def run() -> None:
 
 def add_seeded_sample(state: State, video: np.ndarray, strokes: np.ndarray) -> None:
     """Add what `samples.clip` gives, with its strokes on the brush's layer."""
-    state.set_image(add_layer_data(state.viewer, (video, {"name": "balls", "rgb": True}, "image")))
+    state.set_image(add_layer_data(state.viewer, clip_layer(video)))
     state.classes.update(SAMPLE_CLASSES)
     tools = Tools(state)
     tools.take("brush")

@@ -14,6 +14,7 @@ from chromacut.napari.flat_view import flatten, keep_flat
 from chromacut.napari.picture import MATRIX, PATH
 
 LayerData = tuple[Any, dict[str, Any], str]
+VIDEO_AXES = ("frame", "y", "x")
 
 
 def get_reader(path: str | list[str]) -> Callable[[str], list[LayerData]] | None:
@@ -36,7 +37,7 @@ def read_layer_data(path: Path, matrix: str | None = None) -> LayerData:
     rgb = levels[0].ndim > 2 and levels[0].shape[-1] in (3, 4)
     keywords = {"name": path.stem, "rgb": rgb, "metadata": {PATH: str(path.absolute()), MATRIX: matrix}}
     if rgb and levels[0].ndim == 4:
-        keywords["axis_labels"] = ("frame", "y", "x")
+        keywords["axis_labels"] = VIDEO_AXES
     if rgb and levels[0].dtype != np.uint8:
         from chromacut.images import Source
 

@@ -1,7 +1,9 @@
 """File > Open Sample."""
 
+import numpy as np
+
 from chromacut import samples
-from chromacut.napari.reader import LayerData
+from chromacut.napari.reader import VIDEO_AXES, LayerData
 
 
 def photograph() -> list[LayerData]:
@@ -16,4 +18,9 @@ def tissue() -> list[LayerData]:
 
 def clip() -> list[LayerData]:
     """Two moving balls in changing light."""
-    return [(samples.clip()[0], {"name": "balls", "rgb": True}, "image")]
+    return [clip_layer(samples.clip()[0])]
+
+
+def clip_layer(video: np.ndarray) -> LayerData:
+    """The clip's frames as a layer."""
+    return video, {"name": "balls", "rgb": True, "axis_labels": VIDEO_AXES}, "image"

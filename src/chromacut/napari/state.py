@@ -27,7 +27,8 @@ from chromacut.seeds import Seeds
 from chromacut.segmenters import METHODS
 from chromacut.segmenters.base import Segmenter
 
-RESULT_OPACITY = 0.5
+# At a half, napari's light blue over skin or orange comes out grey.
+RESULT_OPACITY = 0.65
 
 _states: WeakValueDictionary[int, "State"] = WeakValueDictionary()
 

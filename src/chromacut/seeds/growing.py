@@ -22,8 +22,9 @@ SIGMA = 1.2
 PASS_HEIGHT = 0.6
 # Marks that lie this low on their hill are a small object on the slope of a large background.
 FOOT = 0.03
-# A hill is a class's if it holds this share of the class's marks, so that a slip of the brush claims none.
-CLAIM = 0.05
+# A hill is a class's if it holds this share of the class's marks, so that a slip of the brush claims none;
+# and this many times its share of the scene, so that crossing a white button does not claim a white wall.
+CLAIM, CLAIM_PER_SCENE = 0.05, 0.6
 GROWN_PER_CLASS = 1000
 
 
@@ -39,7 +40,10 @@ def _grown(record: Record) -> Record:
     values, indices = np.unique(record.classes, return_inverse=True)
     claims = np.zeros((len(values), max(marked.max(), hills.max(initial=0)) + 1))
     np.add.at(claims, (indices, marked), 1 / np.bincount(indices)[indices])
-    claimants = (claims >= np.minimum(CLAIM, claims.max(axis=1, keepdims=True))).sum(axis=0)
+    needed = np.maximum(
+        CLAIM, CLAIM_PER_SCENE * np.bincount(hills, minlength=claims.shape[1]) / (len(hills) or 1)
+    )
+    claimants = (claims >= np.minimum(needed, claims.max(axis=1, keepdims=True))).sum(axis=0)
     # A hill that several classes share is left to their own marks.
     owners = np.select([claimants == 0, claimants == 1], [0, values[claims.argmax(axis=0)]], -1)[hills]
     parts = [(value, scene[owners == value]) for value in (0, *values)]

@@ -11,7 +11,7 @@ from chromacut.napari.widgets.charts import GREEN, ORANGE, Chart, Dots, Line, Ma
 from chromacut.seeds import Seeds
 
 # Injection throws the saturation of nearly black pixels far out, which would squeeze all others together.
-SHOWN_PERCENTILE = 98
+SHOWN_PERCENTILE, FARTHEST = 98, 1.25
 # The planes always reach this far round grey, from which angles are measured.
 NEAR_GREY = 0.03
 PLANE_AXES = ("S cos H (redder)", "S sin H (greener)")
@@ -59,7 +59,9 @@ def _planes(
     planes = np.array([(radius * [np.cos(hue), np.sin(hue)]).T for hue, radius in polar])
     shown = [100 - SHOWN_PERCENTILE, SHOWN_PERCENTILE]
     ends = [np.percentile(plane[seeds.classes == value], shown, axis=0) for plane in planes for value in pair]
-    corners = np.concatenate([*ends, [(-NEAR_GREY, -NEAR_GREY), (NEAR_GREY, NEAR_GREY)]])
+    corners = np.concatenate([*ends, [(-NEAR_GREY, -NEAR_GREY), (NEAR_GREY, NEAR_GREY)]]).clip(
+        -FARTHEST, FARTHEST
+    )
     x, y = zip(corners.min(axis=0).tolist(), corners.max(axis=0).tolist(), strict=True)
     charts = []
     for plane, vector in zip(planes, vectors, strict=True):

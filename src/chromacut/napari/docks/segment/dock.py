@@ -21,14 +21,16 @@ from chromacut.napari.docks.segment.method_panel import MethodPanel
 from chromacut.napari.docks.segment.reading_panel import ReadingPanel
 from chromacut.napari.docks.segment.start_panel import StartPanel
 from chromacut.napari.jobs import Worker
+from chromacut.napari.launch import PLUGIN
 from chromacut.napari.state import state_of
 from chromacut.napari.training import warm_up
-from chromacut.napari.widgets.controls import SPACING, column
+from chromacut.napari.widgets.controls import SPACING, column, menu_button
 from chromacut.napari.widgets.feedback import Feedback
 from chromacut.napari.widgets.folding import Page, Section
 
 # The status line keeps room for this many lines, so that the controls under it stay put as it changes.
 STATUS_LINES = 3
+DOCKS = ("Measure", "Colour space", "Fuzzy model", "Colour injection")
 
 
 class SegmentDock(QWidget):
@@ -53,6 +55,8 @@ class SegmentDock(QWidget):
         self.reading = ReadingPanel(state, feedback)
         self.following = Following(state, feedback)
         self.sections = self._sections()
+        tip = "Measure the objects, or see why the colours separate as they do."
+        self.more = menu_button("More docks", tip, {name: partial(self._open_dock, name) for name in DOCKS})
         self._lay_out()
         self._preparing = Worker(self, self.status.complain)
         state.picture_changed.connect(self._on_picture)
@@ -85,10 +89,15 @@ class SegmentDock(QWidget):
         self.page = Page(
             _step("1  Choose an image"), self.image,
             _step("2  Mark what to find, and what not"), self.marking, self.start,
-            _step("3  Keep the result"), self.apply, *self.sections.values(),
+            _step("3  Keep the result"), self.apply, *self.sections.values(), self.more,
         )  # fmt: skip
         layout = column(self, self.status, self.page, self.following, self.feedback.progress)
         layout.setContentsMargins(SPACING, SPACING, SPACING, SPACING)
+
+    def _open_dock(self, name: str) -> None:
+        frame, _ = self.state.viewer.window.add_plugin_dock_widget(PLUGIN, name)
+        frame.show()
+        frame.raise_()
 
     def _on_picture(self) -> None:
         """Add the result's layer now, so that the first stroke need not wait for it; then take the brush."""
