@@ -1,4 +1,4 @@
-"""The skin model on pictures that it was not trained on, and its speed.
+"""The skin model on pictures that it was not trained on.
 
 It trains six models, each for as long as the built-in one.
 """
@@ -73,45 +73,25 @@ def print_other_folders(folders):
     timing.print_table(["Trained on the other two folders", *COLUMNS], rows)
 
 
-def scribbled(models, pairs, folder):
-    """Yield (model, image, truth, scribbles) for each picture, with a model that never saw it."""
+def print_refined(models, pairs, folder):
+    """On pictures that have scribbles, each with the model that never saw it."""
+    scores = []
     for image, truth, scribbles in protocol.read_set(folder):
-        number = next((n for n, (known, _) in enumerate(pairs) if np.array_equal(known, image)), 0)
-        yield models[number % FOLDS], image, truth, scribbles
-
-
-def print_refined(models, folders, data):
-    rows = []
-    for name in ("people", "hands"):
-        scores = []
-        for model, image, truth, scribbles in scribbled(
-            models, folders[name], data / "stills" / f"skin-{name}"
-        ):
-            strokes = [scribbles * np.isin(scribbles, values) for values in MARKED.values()]
-            refined = [model.refine(cc.Seeds.from_labels(image, marks)) for marks in strokes]
-            scores.append([protocol.iou(each.predict(image), truth) for each in refined])
-        rows.append([f"skin-{name}", *np.mean(scores, axis=0)])
-    timing.print_table(["Mean IoU, refined with strokes on", *MARKED], rows)
-
-
-def print_speed(data):
-    frames, strokes = timing.real_frames(data)
-    model = cc.load_model("skin")
-    methods = {
-        "skin": model.predict,
-        "skin, refined": model.refine(cc.Seeds.from_labels(frames[0], strokes)).predict,
-        "OpenCV back-projection": timing.back_projection(frames[0], strokes),
-    }
-    timing.print_table(["1080p frame", "ms"], timing.side_by_side(methods, frames).items())
+        number = next(n for n, (known, _) in enumerate(pairs) if np.array_equal(known, image))
+        strokes = [scribbles * np.isin(scribbles, values) for values in MARKED.values()]
+        refined = [models[number % FOLDS].refine(cc.Seeds.from_labels(image, marks)) for marks in strokes]
+        scores.append([protocol.iou(each.predict(image), truth) for each in refined])
+    timing.print_table(
+        ["Mean IoU, refined with strokes on", *MARKED], [[folder.name, *np.mean(scores, axis=0)]]
+    )
 
 
 def main():
     data = timing.data_folder(__doc__)
-    print_speed(data)
     folders = read_folders(data)
     models = held_out_models(folders)
     print_cross_validation(models, folders)
-    print_refined(models, folders, data)
+    print_refined(models, folders["people"], data / "stills" / "skin-people")
     print_other_folders(folders)
 
 

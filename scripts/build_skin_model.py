@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage, special
 
+from chromacut.color.spaces import OPPONENT
 from chromacut.segmenters import BUILT_IN
 from chromacut.segmenters.skin import SKIN, SkinSegmenter, colors, network
 
@@ -111,12 +112,12 @@ class Views:
         absorbed = np.float32(saturation * np.array([0, 1 - yellowness, 1]))
         new = rng.uniform(0.3, 1) * (1 - absorbed).clip(0) + network.DARK_NOISE
         ratios = rgb / old
-        apart = np.log(ratios) @ (network.OPPONENT * np.float32([1.2, 4, 4]))
+        apart = np.log(ratios) @ (OPPONENT.T * np.float32([1.2, 4, 4]))
         dyed = np.exp(-(np.einsum("ij,ij->i", apart, apart) ** 2)) * ~skin
         # Brightening a dark colour at full contrast would leave noise, by which to tell the decoy.
         contrast = min(1, np.sqrt(old.mean() / new.mean()))
         # Like skin, real cloth is more saturated in its folds.
-        shading = (ratios @ network.OPPONENT[:, :1]) ** (contrast * (1 + rng.uniform(0, 1.5) * absorbed))
+        shading = (ratios @ OPPONENT.T[:, :1]) ** (contrast * (1 + rng.uniform(0, 1.5) * absorbed))
         return rgb + dyed[:, None] * (shading * new - rgb) - network.DARK_NOISE
 
     def _near_skin(self, skin):

@@ -56,6 +56,16 @@ def test_fit_pools_pairs_of_complete_masks(run):
     assert (model.classes_.tolist(), len(model.seeds_.records)) == ([0, 1], 2)
 
 
+def test_named_points_keep_their_class_from_file_to_file(run, tmp_path, photograph):
+    rows = ["0,300,100,Suit", "1,130,225,face", "2,60,340,background"]
+    for name, order in (("a.csv", rows), ("b.csv", rows[::-1])):
+        (tmp_path / name).write_text("\n".join(["index,axis-0,axis-1,class", *order]))
+    assert run("fit image.png a.csv image.png b.csv -o m.chromacut")[0] == 0
+    model = cc.load_model("m.chromacut")
+    assert model.settings.class_names == {2: "Suit", 3: "face"}
+    assert model.predict(photograph[0])[[300, 130], [100, 225]].tolist() == [2, 3]
+
+
 def test_rank_prints_the_table(run, photograph):
     status, text = run("rank image.png strokes.png")
     spaces = cc.rank_color_spaces(cc.Seeds.from_labels(*photograph)).space.tolist()

@@ -191,6 +191,7 @@ def test_damaged_pictures_are_refused(name, tmp_path):
         ("index,axis-0,axis-1,class\n0.0,3.2,4.0,1.0\n1.0,10.0,20.4,5.0\n", [0, 5]),
         ("\ufeffIndex, axis-0, axis-1, kind\r\n\r\n0,3,4,Background\r\n1,10,20,leaf\r\n,,,\r\n", [0, 2]),
         ("axis-1;axis-0;size;label\n4;3;9;2\n20;10;9;3\n", [2, 3]),
+        ("index;axis-0;axis-1;class\n0;3,2;4,0;2,0\n1;9,9;20;3\n", [2, 3]),
     ],
 )
 def test_points_come_back_from_csv(text, classes, tmp_path):

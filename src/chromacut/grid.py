@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from chromacut.color import spaces
 from chromacut.images.frame import DEEP_WHITE
 from chromacut.kernels.grid import block_means, diffuse
 from chromacut.kernels.threads import in_bands
@@ -16,8 +17,8 @@ CELLS = 24_000
 LARGEST_CELL = 16
 # Small objects get finer cells, as far as time and memory allow: this many, or cells of this size.
 MOST_CELLS, ALWAYS_AFFORDABLE = 1_000_000, 4
-# Lightness, red against green and yellow against blue. Hue tells more than shading, so it counts double.
-OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [2, -2, 0], [1, 1, -2]], np.float32)
+# Hue tells more than shading, so it counts double.
+OPPONENT = spaces.OPPONENT * np.array([[1], [2], [2]], np.float32)
 # Smoothing falls to a quarter between cells whose opponent colours are this many levels apart.
 EDGE_CONTRAST = 55
 

@@ -7,7 +7,6 @@ from PIL import Image, ImageDraw
 
 CLIP_FRAMES = 48
 CLIP_SHAPE = (300, 480)
-CLIP_RATE = 24
 BALL_RADII = {2: 46, 3: 32}
 BRUSH = 7
 

@@ -54,7 +54,7 @@ def test_from_a_recording_to_the_command_lines_labels(window, clip, answer, qtbo
     np.testing.assert_array_equal(window.layers.selection.active.data[:], tifffile.imread(tmp_path / "l.tif"))
 
 
-def test_every_dock_opens_on_the_sample_and_a_colour_can_be_picked(window):
+def test_every_dock_opens_on_the_sample_and_a_colour_can_be_picked(window, qtbot):
     segment = dock_of(window)
     press(segment.image.sample_button)
     assert np.unique(segment.state.live.layer.data[0]).tolist() == [0, 2, 3]
@@ -62,7 +62,9 @@ def test_every_dock_opens_on_the_sample_and_a_colour_can_be_picked(window):
         action.trigger()
         settle()
         dock = dock_of(window, action.text())
-        assert dock.state is segment.state and not dock.visibleRegion().isEmpty()
+        qtbot.waitUntil(lambda dock=dock: not dock.visibleRegion().isEmpty(), timeout=30_000)
+        settle()
+        assert dock.state is segment.state
         assert dock.status.level == "hint"
         assert dock.page.widget().minimumSizeHint().width() < 390
     press(dock.color.pick_button)

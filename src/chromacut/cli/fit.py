@@ -37,9 +37,10 @@ def fit(
     for name in given.keys() - METHODS[method].Settings.model_fields.keys():
         owner = next(other for other in METHODS if name in METHODS[other].Settings.model_fields)
         raise ChromacutError(f"{_flag(name)} is not a setting of method {method}. Add --method {owner}.")
-    model = METHODS[method](class_names=class_names(names), **given)
+    model, named = METHODS[method](**given), class_names(names)
     check_new(output, overwrite, pairs)
-    model.fit(pooled_seeds(pairs, background=background, matrix=matrix, painted_on=painted_on))
+    seeds = pooled_seeds(pairs, named, background=background, matrix=matrix, painted_on=painted_on)
+    model = model.with_settings(class_names=named).fit(seeds)
     model.save(output, overwrite=overwrite)
     for first, second in model.confusions():
         other = f"class {first}" if first else "the background"

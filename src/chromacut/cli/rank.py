@@ -12,6 +12,6 @@ def rank(
     """Rank the colour spaces by how well they separate the marked classes."""
     from chromacut.ranking import rank_color_spaces
 
-    seeds = pooled_seeds(pairs, background=background, matrix=matrix, painted_on=painted_on)
+    seeds = pooled_seeds(pairs, {}, background=background, matrix=matrix, painted_on=painted_on)
     table = rank_color_spaces(seeds)
     typer.echo(table.to_string(index=False, formatters={"separability": "{:.2f}".format}))

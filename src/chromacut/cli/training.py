@@ -35,8 +35,8 @@ def class_names(options: list[str] | None) -> dict[int, str]:
     return names
 
 
-def pooled_seeds(paths: list[Path], **options: Any) -> "Seeds":
-    """The seeds of each pair of an image and its marks, read by `read_seeds` with ``options``."""
+def pooled_seeds(paths: list[Path], names: dict[int, str], **options: Any) -> "Seeds":
+    """The seeds of each pair of an image and its marks, read by `read_seeds` with these options."""
     if len(paths) % 2:
         raise ChromacutError(f"{paths[-1]} has no labels. Give pairs: each image, then its labels.")
     from chromacut.io import read_seeds
@@ -47,7 +47,7 @@ def pooled_seeds(paths: list[Path], **options: Any) -> "Seeds":
         for done, (image, marks) in enumerate(zip(paths[::2], paths[1::2], strict=True)):
             report(image, done, count)
             try:
-                seeds += read_seeds(image, marks, **options)
+                seeds += read_seeds(image, marks, names=names, **options)
             except ChromacutError as error:
                 raise ChromacutError(f"{image} with {marks}: {error}") from error
         report(paths[-2], count, count)

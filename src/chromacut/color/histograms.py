@@ -1,5 +1,6 @@
 """Histograms of classes in a colour space, with bins that span the seeds and so suit any contrast."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -90,16 +91,23 @@ def smooth(counts: np.ndarray, smoothing: float) -> np.ndarray:
     # The span of a few seeds is much less than that of the bins, which leave them room.
     lone = LONE_SPREAD * len(steps) / (np.sqrt(total) * (1 + 2 * MARGIN) + 6 * LONE_SPREAD)
     margins = [counts.sum(axis=(0, *(a for a in axes if a != axis))) / counts.sum() for axis in axes]
-    for margin in margins:
-        deviation = np.sqrt(margin @ (steps - margin @ steps) ** 2)
-        sigma = smoothing * max(SCOTT * deviation * total ** (-1 / (len(margins) + 4)), lone, LEAST_SIGMA)
-        # Each pass blurs the first colour axis and moves it to the end, so all end up back in place.
-        flat = counts.reshape(len(counts), len(steps), -1).transpose(0, 2, 1)
-        counts = (flat @ _gaussian(steps, sigma)).reshape(counts.shape)
-    return counts
+    deviations = [np.sqrt(margin @ (steps - margin @ steps) ** 2) for margin in margins]
+    narrowing = SCOTT * total ** (-1 / (len(margins) + 4))
+    return blur_bins(counts, [smoothing * max(narrowing * each, lone, LEAST_SIGMA) for each in deviations])
 
 
-def _gaussian(steps: np.ndarray, sigma: float) -> np.ndarray:
-    distances = np.abs(steps[:, None] - steps) / sigma
+def blur_bins(counts: np.ndarray, sigmas: list[float]) -> np.ndarray:
+    """A Gaussian blur of histograms (n, *shape), so many bins wide on each axis, that loses no counts."""
+    shape = counts.shape
+    for size, sigma in zip(shape[1:], sigmas, strict=True):
+        # Each pass blurs the first axis and moves it to the end, so all end up back in place.
+        counts = counts.reshape(len(counts), size, -1).transpose(0, 2, 1) @ _gaussian(size, float(sigma))
+    return counts.reshape(shape)
+
+
+@lru_cache
+def _gaussian(size: int, sigma: float) -> np.ndarray:
+    distances = np.abs(np.arange(size)[:, None] - np.arange(size)) / sigma
+    # Cut off, since products of the far tails would be denormal, and slow.
     weights = np.exp(-0.5 * np.minimum(distances, 4) ** 2) * (distances < 4)
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)

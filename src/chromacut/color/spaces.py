@@ -8,6 +8,8 @@ import numpy as np
 from chromacut.errors import ChromacutError
 
 LUMA = np.array([0.299, 0.587, 0.114])
+# Brightness, red against green, and yellow against blue.
+OPPONENT = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]], np.float32)
 _XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
 )

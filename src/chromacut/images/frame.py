@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chromacut.kernels.convert import interleave, rescale
-from chromacut.kernels.threads import in_bands
+from chromacut.kernels.threads import in_bands, read_only
 
 # 16 steps to an 8-bit level: an 8-bit picture stored in any deeper type comes back exactly.
 DEEP_WHITE = 16 * 255
@@ -74,8 +74,7 @@ class Frame:
         step = self.sample_step(count)
         if step not in self._samples:
             rows, cols = (slice(min(step // 2, size - 1), None, step) for size in self.shape)
-            self._samples[step] = self.colors(self.stored(rows, cols))
-            self._samples[step].flags.writeable = False
+            self._samples[step] = read_only(self.colors(self.stored(rows, cols)))
         return self._samples[step]
 
     def tiles(self) -> Iterator[tuple[slice, slice]]:
@@ -96,26 +95,22 @@ class Frame:
                 yield np.asarray(inside)
 
 
+def native_type(stored: np.ndarray) -> np.dtype:
+    """The nearest type that numba reads: it knows neither float16 nor foreign byte orders."""
+    return np.dtype(np.float32) if stored.dtype.char == "e" else stored.dtype.newbyteorder("=")
+
+
 def convert(stored: np.ndarray, white_level: float, deep: bool) -> Pixels:
     """Stored (h, w, 3 or 4) values in one of the two pixel formats."""
-    # numba reads neither float16 nor foreign byte orders.
-    native = np.float32 if stored.dtype.char == "e" else stored.dtype.newbyteorder("=")
-    stored = _read_only(stored.astype(native, copy=False))
+    stored = read_only(stored.astype(native_type(stored), copy=False))
     valid = stored[..., 3] > 0 if stored.shape[2] == 4 else None
     rgb = stored if valid is None and stored.flags.c_contiguous else _interleaved(stored)
     if deep or rgb.dtype != np.uint8 or white_level != 255:
-        rgb, gaps = _rescaled(_read_only(rgb), white_level, deep)
+        rgb, gaps = _rescaled(read_only(rgb), white_level, deep)
         if gaps:
             whole = ~np.isnan(stored[..., 0] + stored[..., 1] + stored[..., 2])
             valid = whole if valid is None else valid & whole
-    return Pixels(_read_only(rgb), None if valid is None or valid.all() else valid)
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """numba compiles again for writable arrays, so the kernels are only ever given the other kind."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+    return Pixels(read_only(rgb), None if valid is None or valid.all() else valid)
 
 
 def _interleaved(stored: np.ndarray) -> np.ndarray:

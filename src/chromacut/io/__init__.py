@@ -3,7 +3,7 @@
 from chromacut.io.conversion import MATRICES
 from chromacut.io.images import read_image, read_levels
 from chromacut.io.labels import write_labels
-from chromacut.io.lazy import LazyStack, iter_frames
+from chromacut.io.lazy import LazyStack
 from chromacut.io.marks import read_labels, read_seeds
 from chromacut.io.paths import IMAGE_SUFFIXES, LABEL_SUFFIXES, VIDEO_SUFFIXES
 from chromacut.io.tables import write_table
@@ -16,7 +16,6 @@ __all__ = [
     "VIDEO_SUFFIXES",
     "LazyStack",
     "Video",
-    "iter_frames",
     "read_image",
     "read_labels",
     "read_levels",

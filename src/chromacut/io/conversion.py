@@ -7,6 +7,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from chromacut.kernels import ycbcr
+from chromacut.kernels.threads import read_only
 
 
 class Matrix(NamedTuple):
@@ -57,11 +58,8 @@ class Conversion(NamedTuple):
 def _convert_common(frame: av.VideoFrame, matrix: Matrix) -> np.ndarray:
     bits = frame.format.components[0].bits
     full_range = frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
-    planes = [
-        np.frombuffer(plane, "u1" if bits == 8 else "<u2").reshape(plane.height, -1) for plane in frame.planes
-    ]
-    for plane in planes:
-        plane.flags.writeable = False  # or numba would compile once for each kind of array
+    dtype = "u1" if bits == 8 else "<u2"
+    planes = [read_only(np.frombuffer(plane, dtype).reshape(plane.height, -1)) for plane in frame.planes]
     rows = np.arange(frame.height)
     if len(planes[1]) < frame.height:
         # Each field of an interlaced frame has chroma rows of its own.

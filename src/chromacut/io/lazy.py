@@ -91,13 +91,6 @@ class LazyStack:
         return f"<{type(self).__name__} {self.shape} {self.dtype}>"
 
 
-def iter_frames(stack: Any, numbers: range) -> Iterator[np.ndarray]:
-    """Yield ``stack[number]`` for each number; a video is decoded apart from any viewer's cache."""
-    if isinstance(stack, LazyStack):
-        return stack.frames(numbers)
-    return (np.asarray(stack[number]) for number in numbers)
-
-
 def source_frames(source: Source, numbers: range) -> Iterator[Frame]:
     """The frames of a source, read in the way that suits one pass."""
     if not isinstance(source.data, LazyStack) or len(source.leading) != 1 or source.channel_axis != 3:

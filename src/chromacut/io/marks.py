@@ -67,10 +67,12 @@ def read_seeds(
     background: int = 1,
     painted_on: str | None = None,
     matrix: str | None = None,
+    names: dict[int, str] | None = None,
 ) -> "Seeds":
     """Seeds from an image's file and a file of labels, or of points as napari saves them in CSV.
 
-    The options are those of `Seeds.from_labels`, `read_labels` and `read_video`.
+    The options are those of `Seeds.from_labels`, `read_labels` and `read_video`. Classes that a CSV names
+    take their values from ``names``, and are added to it, so that several files agree.
     """
     from chromacut.seeds import Seeds
 
@@ -78,7 +80,7 @@ def read_seeds(
     if marks.suffix.lower() != ".csv":
         labels = read_labels(marks, image=image, painted_on=painted_on)
         return Seeds.from_labels(pixels, labels, background=background)
-    points, classes = read_points(marks, background)
+    points, classes = read_points(marks, background, {} if names is None else names)
     shape, orientation = stored_form(image)
     if any(orientation) and points.shape[1] == 2:
         fits = [bool(np.all(points < size)) for size in (orientation.shape(*shape), shape)]

@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+from itertools import count
 from pathlib import Path
 from unicodedata import normalize
 
@@ -12,14 +13,15 @@ from chromacut.errors import ChromacutError
 
 CLASS_COLUMNS = ("class", "classes", "label", "labels")
 FIRST_CLASS = 2
+DECIMAL_COMMA = re.compile(r"^(-?\d+),(\d+)$")
 REMEDY = "Save the Points layer from napari as CSV again."
 
 
-def read_points(path: Path, background: int = 1) -> tuple[np.ndarray, np.ndarray]:
+def read_points(path: Path, background: int, names: dict[int, str]) -> tuple[np.ndarray, np.ndarray]:
     """(N, axes) coordinates and (N,) classes.
 
-    Classes are in the column with a name like "class", or else in the only feature. Names count from 2
-    in order of appearance, "background" apart. With no feature, every point is of class 2.
+    Classes are in the column with a name like "class", or else in the only feature. A name that is not
+    yet in ``names`` is added there, with the least free value. With no feature, every point is of class 2.
     """
     columns = _read_columns(path)
     axes = [name for name in (f"axis-{axis}" for axis in range(len(columns))) if name in columns]
@@ -40,9 +42,9 @@ def read_points(path: Path, background: int = 1) -> tuple[np.ndarray, np.ndarray
         raise ChromacutError(
             f'The classes in {path.name} could be {" or ".join(chosen)}. Name one column "class".'
         )
-    return points, _classes(path, columns[chosen[0]], background) if chosen else np.full(
-        len(points), FIRST_CLASS
-    )
+    if not chosen:
+        return points, np.full(len(points), FIRST_CLASS)
+    return points, _classes(path, columns[chosen[0]], background, names)
 
 
 def _read_columns(path: Path) -> dict[str, dict[int, str]]:
@@ -56,6 +58,8 @@ def _read_columns(path: Path) -> dict[str, dict[int, str]]:
             lines = [(reader.line_num, [normalize("NFKC", cell).strip() for cell in row]) for row in reader]
     except (UnicodeError, csv.Error):
         raise ChromacutError(f"{path.name} is not CSV in UTF-8. {REMEDY}") from None
+    if separator != ",":
+        lines = [(line, [DECIMAL_COMMA.sub(r"\1.\2", cell) for cell in row]) for line, row in lines]
     rows = {line: row for line, row in lines if any(row)}
     if len(rows) < 2:
         raise ChromacutError(f"{path.name} holds no points. {REMEDY}")
@@ -82,10 +86,12 @@ def _number(path: Path, line: int, cell: str) -> float:
     )
 
 
-def _classes(path: Path, cells: dict[int, str], background: int) -> np.ndarray:
+def _classes(path: Path, cells: dict[int, str], background: int, names: dict[int, str]) -> np.ndarray:
     if any(re.fullmatch(r"[\d\s.,'+-]*|nan", cell) for cell in cells.values()):
         return np.array([_number(path, *cell) for cell in cells.items()])
-    values = {"background": background}
-    return np.array(
-        [values.setdefault(cell.casefold(), FIRST_CLASS + len(values) - 1) for cell in cells.values()]
-    )
+    values = {name.casefold(): value for value, name in names.items()} | {"background": background}
+    for cell in cells.values():
+        if cell.casefold() not in values:
+            value = next(free for free in count(FIRST_CLASS) if free not in values.values())
+            values[cell.casefold()], names[value] = value, cell
+    return np.array([values[cell.casefold()] for cell in cells.values()])

@@ -6,28 +6,6 @@ from chromacut.kernels.threads import kernel
 
 
 @kernel
-def shrink(rgb: np.ndarray, step: int, height: int, width: int) -> np.ndarray:
-    """The mean colours (3, height, width) of ``step``-pixel cells, repeating the last row and column."""
-    rows, columns = rgb.shape[:2]
-    means = np.empty((3, height, width), np.float32)
-    flat, line = rgb.reshape(rows, 3 * columns), np.empty(3 * columns, np.float32)
-    share = np.float32(1 / step**2)
-    for y in range(height):
-        line[:] = 0
-        for row in range(y * step, (y + 1) * step):
-            values = flat[min(row, rows - 1)]
-            for i in range(len(line)):
-                line[i] += values[i]
-        for x in range(width):
-            red = green = blue = np.float32(0)
-            for column in range(x * step, (x + 1) * step):
-                at = np.uint32(3 * min(column, columns - 1))
-                red, green, blue = red + line[at], green + line[at + 1], blue + line[at + 2]
-            means[0, y, x], means[1, y, x], means[2, y, x] = red * share, green * share, blue * share
-    return means
-
-
-@kernel
 def cover(
     row: np.ndarray, start: np.ndarray, stop: np.ndarray, step: int, height: int, width: int
 ) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
 
-from chromacut.kernels.threads import kernel
+from chromacut.kernels.threads import kernel, read_only
 
 # Multiplying by this brings the lowest bits of a word's eight bytes together in its top byte.
 GATHER_BITS = np.uint64(0x0102040810204080)
@@ -33,8 +33,7 @@ class Runs(NamedTuple):
 
 def find_runs(labels: np.ndarray, background: bool = False) -> Runs:
     """The runs of a 2-D array of integers; those of 0 only if ``background``."""
-    labels = np.ascontiguousarray(labels if labels.size else labels.reshape(0, 1)).view()
-    labels.flags.writeable = False  # or numba would compile once for each kind of array
+    labels = read_only(np.ascontiguousarray(labels if labels.size else labels.reshape(0, 1)))
     return Runs(*_find_runs(labels, background))
 
 

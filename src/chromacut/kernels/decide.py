@@ -252,3 +252,18 @@ def totals(rows: np.ndarray, evidence: Evidence, start: int, stop: int, out: np.
             vote, row = line[index], out[index, y]
             for x in range(width):
                 row[x] = _mix(vote[lefts[x]], vote[rights[x]], shares[x]) + table[bins[x], index]
+
+
+@kernel
+def closeness(scores: np.ndarray, start: int, stop: int, out: np.ndarray) -> None:
+    """1 less the lead of the best of (classes, height, width) scores, for rows ``start:stop``."""
+    for y in range(start, stop):
+        best, second = scores[0, y].copy(), out[y]
+        second.fill(0)
+        for index in range(1, len(scores)):
+            score = scores[index, y]
+            for x in range(best.size):
+                second[x] = max(second[x], min(best[x], score[x]))
+                best[x] = max(best[x], score[x])
+        for x in range(best.size):
+            second[x] = ONE - (best[x] - second[x])

@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 
 T = TypeVar("T")
 
@@ -24,6 +25,13 @@ PIXELS_PER_BAND = 100_000
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile ``function`` on first use, cache it on disk, and let it run without the GIL."""
     return numba.njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """A view for a kernel. numba compiles again for writable arrays, so inputs are always the other kind."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 @cache

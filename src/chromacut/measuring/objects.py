@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from chromacut.errors import ChromacutError
-from chromacut.images import Frame
+from chromacut.images.frame import Frame, native_type
 from chromacut.kernels.components import Runs, connect, find_runs
 from chromacut.kernels.objects import (
     AREA,
@@ -23,6 +23,7 @@ from chromacut.kernels.objects import (
     sum_colors,
     sum_shapes,
 )
+from chromacut.kernels.threads import read_only
 
 # A slide is measured this many rows at a time, so that neither its pixels nor its runs are ever all held.
 BAND_ROWS = 512
@@ -66,10 +67,7 @@ def number_objects(labels: Any) -> tuple[Runs, np.ndarray, int]:
 
 
 def _add_colors(sums: np.ndarray, runs: Runs, ids: np.ndarray, stored: np.ndarray) -> None:
-    # numba reads neither float16 nor foreign byte orders, and compiles again for writable arrays.
-    native = np.float32 if stored.dtype.char == "e" else stored.dtype.newbyteorder("=")
-    rgb = np.ascontiguousarray(stored, native).view()
-    rgb.flags.writeable = False
+    rgb = read_only(np.ascontiguousarray(stored, native_type(stored)))
     sum_colors(sums, runs.row, runs.start, runs.stop, ids, rgb, 0.0 if rgb.dtype.kind == "f" else 0)
 
 

@@ -5,6 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from chromacut.images import ALL, Frame, Pixels
+from chromacut.kernels.decide import closeness
 from chromacut.kernels.lookup import relabel
 from chromacut.kernels.threads import in_bands
 from chromacut.segmenters import cleanup
@@ -64,12 +65,10 @@ class FrameResult:
 
     def uncertainty(self, rows: slice = ALL, cols: slice = ALL) -> np.ndarray:
         """(h, w) float32: 1 where the two best classes tie, 0 where one is certain."""
-        best, *others = self.scores(rows, cols)
-        second = np.zeros_like(best)
-        for score in others:
-            np.maximum(second, np.minimum(best, score), out=second)
-            np.maximum(best, score, out=best)
-        return 1 - (best - second)
+        scores = np.ascontiguousarray(self.scores(rows, cols))
+        out = np.empty(scores.shape[1:], np.float32)
+        in_bands(lambda start, stop: closeness(scores, start, stop, out), scores.shape[1], scores.shape[2])
+        return out
 
     def _read(self, rows: slice, cols: slice, halo: int) -> tuple[Pixels, tuple[int, int], tuple[slice, ...]]:
         """The pixels of a window with its halo, their origin, and the window's place among them."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from chromacut.images import to_colors
 from chromacut.kernels.lookup import UNKNOWN, cells_of, look_up, number_cells, relabel
-from chromacut.kernels.threads import in_bands
+from chromacut.kernels.threads import in_bands, read_only
 
 ColorFunction = Callable[[np.ndarray], np.ndarray]
 
@@ -108,9 +108,8 @@ def _size(shift: int) -> int:
 
 
 def _cells(rgb: np.ndarray, shift: int) -> np.ndarray:
-    flat, cells = np.ascontiguousarray(rgb).reshape(-1), np.empty(rgb.size // 3, np.uint32)
-    flat.flags.writeable = False
-    cells_of(flat, shift, cells)
+    cells = np.empty(rgb.size // 3, np.uint32)
+    cells_of(read_only(np.ascontiguousarray(rgb).reshape(-1)), shift, cells)
     return cells
 
 

@@ -1,19 +1,18 @@
 """The colours in which objects are told apart, and histograms of them."""
 
 import math
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from chromacut.color.histograms import blur_bins
+from chromacut.color.spaces import OPPONENT
 from chromacut.kernels.evidence import blur_columns, tally
 
-# Intensity and the two opponent axes.
-OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0.5, -0.5, 0], [0.25, 0.25, -0.5]], np.float32)
 # Added to the intensity before its logarithm is taken and chroma is divided by it: shadows are mostly noise.
 BLACK = 25
 # How many levels a unit of each axis is worth in a picture of ordinary contrast.
-UNITS = np.array([100, 250, 250], np.float32)
+UNITS = np.array([100, 125, 125], np.float32)
 # A dark window is brightened until its highlights reach this level, and a flat one is stretched.
 HIGHLIGHT, MOST_EXPOSURE = 220, 16
 ORDINARY_SPAN, MOST_STRETCH = 160, 6
@@ -47,7 +46,7 @@ class Coding(NamedTuple):
 
 
 def _axes(rgb: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    planes = ((OPPONENTS * gains).astype(np.float32) @ rgb.reshape(3, -1)).reshape(rgb.shape)
+    planes = ((OPPONENT * gains).astype(np.float32) @ rgb.reshape(3, -1)).reshape(rgb.shape)
     planes[0] += BLACK
     planes[1:] /= planes[0]
     np.log(planes[0], out=planes[0])
@@ -72,17 +71,7 @@ class Binned(NamedTuple):
         """Two histograms (2, bins) of the cells by these weights, blurred over ``sigma`` bins."""
         weights = (np.asarray(side, np.float32) for side in (first, second))
         counts = tally(self.bins, *weights, math.prod(self.shape))
-        for size in self.shape:
-            # Each pass blurs the first axis and moves it to the end, so all end up back in place.
-            counts = counts.reshape(2, size, -1).transpose(0, 2, 1) @ _gaussian(size, sigma)
-        return counts.reshape(2, -1)
-
-
-@cache
-def _gaussian(size: int, sigma: float) -> np.ndarray:
-    distances = np.abs(np.arange(size)[:, None] - np.arange(size)) / sigma
-    weights = np.exp(-0.5 * distances**2) * (distances < 4)
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+        return blur_bins(counts.reshape(2, *self.shape), [sigma] * len(self.shape)).reshape(2, -1)
 
 
 def log_densities(histograms: np.ndarray, floor: float) -> np.ndarray:

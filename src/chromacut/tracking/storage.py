@@ -11,7 +11,7 @@ from threading import Lock
 import numpy as np
 
 from chromacut.images import Frame, Source
-from chromacut.io.lazy import LazyStack
+from chromacut.io.lazy import source_frames
 from chromacut.kernels.components import Runs
 
 # Results move to a file at this size, so that many short stretches do not each hold one open.
@@ -74,23 +74,18 @@ class _Decoder:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._stream: Iterator[np.ndarray] = iter(())
+        self._stream: Iterator[Frame] = iter(())
         self._next = -1
 
     def read(self, number: int, forward: bool) -> Frame:
-        source = self._source
-        if not (
-            forward
-            and isinstance(source.data, LazyStack)
-            and source.channel_axis == 3 == source.data.ndim - 1
-        ):
-            return source.frame(number)
+        if not forward:
+            return self._source.frame(number)
         if number != self._next:
-            self._stream = source.data.frames(range(number, len(source)))
-        self._next = -1
-        pixels = next(self._stream)
+            self._stream = source_frames(self._source, range(number, len(self._source)))
+        self._next = -1  # a stream that has failed is over
+        frame = next(self._stream)
         self._next = number + 1
-        return Frame(lambda rows, cols: pixels[rows, cols], source.frame_shape, source.white_level)
+        return frame
 
     def close(self) -> None:
         self._stream, self._next = iter(()), -1

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chromacut.images import DEEP_WHITE, Frame
+from chromacut import grid
+from chromacut.images import Frame
 from chromacut.images.frame import Pixels, convert
-from chromacut.kernels.cells import cover, enlarge, shrink
+from chromacut.kernels.cells import cover, enlarge
 from chromacut.kernels.components import Runs, find_runs
 from chromacut.kernels.motion import carry
 from chromacut.tracking.regions import Box, joined, mask_box
@@ -57,8 +58,9 @@ class Window(NamedTuple):
         """The cells' mean RGB (3, height, width), with white at 255."""
         stride = self.step // 4 if self.step > FULLY_READ_STEP else 1
         rgb = self._pixels(frame, Box(0, 0, *self.shape), stride).rgb
-        means = shrink(rgb, self.step // stride, *self.shape)
-        return means if rgb.dtype == np.uint8 else means * np.float32(255 / DEEP_WHITE)
+        means = grid.cell_colors(rgb, self.step // stride)
+        beyond = [(0, missing) for missing in np.subtract((3, *self.shape), means.shape)]
+        return means if means.shape[1:] == self.shape else np.pad(means, beyond, "edge")
 
     def cover(self, runs: Runs) -> np.ndarray:
         """The share of each cell that ``runs`` cover."""
@@ -100,10 +102,8 @@ class Window(NamedTuple):
 
     def _outline_band(self, frame: Frame, means: np.ndarray, labels: np.ndarray, band: Box) -> Runs:
         rgb, valid = self._pixels(frame, band)
-        if rgb.dtype != np.uint8:
-            means = means * np.float32(DEEP_WHITE / 255)
         top, left = int(band.top), int(band.left)
-        pixels = enlarge(labels, means, rgb, self.step, top, left)
+        pixels = enlarge(labels, means / np.float32(grid.level(rgb)), rgb, self.step, top, left)
         row, start, stop, value = find_runs(pixels if valid is None else pixels * valid)
         down, right = self.top + top * self.step, self.left + left * self.step
         return Runs(row + down, start + right, stop + right, value.astype(np.int32))

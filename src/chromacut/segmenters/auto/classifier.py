@@ -6,7 +6,7 @@ import numpy as np
 
 from chromacut import grid
 from chromacut.kernels.decide import Evidence, add_context, decide, leaders, safe_leads, totals
-from chromacut.kernels.threads import in_bands
+from chromacut.kernels.threads import in_bands, read_only
 from chromacut.seeds import surroundings
 from chromacut.segmenters.auto.colors import bins_of
 from chromacut.segmenters.auto.light import Light
@@ -87,8 +87,7 @@ class AutoClassifier(NamedTuple):
         if top or left:
             rgb = np.pad(rgb, ((top, 0), (left, 0), (0, 0)))
         corner = (origin[0] - top, origin[1] - left)
-        rows = rgb.reshape(len(rgb), -1)
-        rows.flags.writeable = False
+        rows = read_only(rgb.reshape(len(rgb), -1))
         tables, light = self.tables, self.light
         axes = tables.axes.copy()
         axes[:, :3] *= light.channel_gains * grid.level(rgb)

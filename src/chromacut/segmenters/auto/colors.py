@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from chromacut.color.histograms import blur_bins
 from chromacut.grid import OPPONENT
 from chromacut.kernels.decide import BINS, find_bins
 
@@ -46,8 +47,8 @@ def densities(bins: np.ndarray, indices: np.ndarray, weights: np.ndarray) -> np.
     flat = np.bincount(indices * BINS**3 + bins, weights, count * BINS**3)
     counts = flat.astype(np.float32).reshape(count, BINS, BINS, BINS)
     wide = np.maximum(WIDE_SHARE, WIDE_SEEDS / (WIDE_SEEDS + np.bincount(indices)), dtype=np.float32)
-    smoothed = blur_cube(counts, NARROW)
-    smoothed += wide[:, None, None, None] * (blur_cube(counts, WIDE) - smoothed)
+    smoothed = blur_bins(counts, [NARROW] * 3)
+    smoothed += wide[:, None, None, None] * (blur_bins(counts, [WIDE] * 3) - smoothed)
     smoothed[0] += BACKGROUND_FLOOR / BINS**3
     return np.where(smoothed < UNSEEN, np.float32(1e-30), smoothed).reshape(count, -1)
 
@@ -60,13 +61,3 @@ def class_shares(densities: np.ndarray, bins: np.ndarray) -> np.ndarray:
     for _ in range(PRIOR_ROUNDS):
         shares = (1 + shares * (likelihoods @ (counts[used] / (shares @ likelihoods)))) / (1 + len(bins))
     return np.maximum(shares, LEAST_SHARE)
-
-
-def blur_cube(counts: np.ndarray, sigma: float) -> np.ndarray:
-    """A Gaussian blur of the last three axes, which are equally long, that loses nothing at their ends."""
-    side = counts.shape[-1]
-    distances = np.abs(np.arange(side)[:, None] - np.arange(side)) / sigma
-    # Cut off, since products of the far tails would be denormal, and slow.
-    spread = np.exp(-0.5 * distances**2) * (distances < 5)
-    spread = (spread / spread.sum(axis=0)).astype(np.float32)
-    return (spread @ (spread @ counts @ spread.T).reshape(-1, side, side**2)).reshape(counts.shape)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chromacut.color.histograms import blur_bins
+from chromacut.color.spaces import OPPONENT
 from chromacut.images import Frame
 from chromacut.kernels.light import climb, place
-from chromacut.segmenters.auto.colors import blur_cube
 
 SAMPLE_PIXELS = 700
 # Fewer pixels than this say too little about the light.
@@ -19,11 +20,7 @@ LEAST_PIXELS = 100
 BINS = 32
 BRIGHTNESS_BIN, HUE_BIN = 0.15, 0.08
 # From the logarithms of red, green and blue to bins of brightness, red over green and yellow over blue.
-AXES = np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [0.5, 0.5, -1]]) / [
-    [BRIGHTNESS_BIN],
-    [HUE_BIN],
-    [HUE_BIN],
-]
+AXES = OPPONENT / [[BRIGHTNESS_BIN], [HUE_BIN], [HUE_BIN]]
 TO_CHANNELS = np.linalg.inv(AXES)
 WHITE = np.array([[BINS - 0.5], [BINS / 2 + 0.5], [BINS / 2 + 0.5]])
 DARKEST = 2 / 255
@@ -86,7 +83,7 @@ def describe_scenes(colors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     points, bins = _points(colors), np.empty(len(colors), np.uint32)
     place(points, BINS, bins)
     shares = (np.bincount(bins, minlength=BINS**3) / len(bins)).astype(np.float32)
-    return blur_cube(shares.reshape(BINS, BINS, BINS), SIGMA), _median(points)
+    return blur_bins(shares.reshape(1, BINS, BINS, BINS), [SIGMA] * 3)[0], _median(points)
 
 
 class Scenes:

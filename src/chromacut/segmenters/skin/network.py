@@ -10,6 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from chromacut.color.spaces import OPPONENT
+
 SAMPLE_PIXELS = 144**2
 FEATURES = 6
 # Channels at each level, finest first. Each level halves the grid.
@@ -19,14 +21,12 @@ _DECODER = zip(WIDTHS[::-1], (*WIDTHS[-2::-1], WIDTHS[0]), strict=True)
 # A layer is one matrix, whose last row is the bias: 3 x 3 convolutions down and up, then the planes.
 LAYER_SHAPES = [*((9 * given + 1, made) for given, made in (*_ENCODER, *_DECODER)), (WIDTHS[0] + 1, 4)]
 
-# From RGB to brightness, red against green, and yellow against blue.
-OPPONENT = np.array([[1 / 3, 1, 0.5], [1 / 3, -1, 0.5], [1 / 3, 0, -1]], np.float32)
 # Keeps the logarithm from magnifying the noise in dark pixels.
 DARK_NOISE = 0.06
 MID_GRAY = 0.45
 # The scales here and in `features` only bring each quantity to about unit spread, which training needs.
-_LOG_AXES = OPPONENT * np.array([1.5, 5, 4], np.float32)
-_SLOPES = OPPONENT.T * np.array([[4], [10], [10]], np.float32)
+_LOG_AXES = OPPONENT.T * np.array([1.5, 5, 4], np.float32)
+_SLOPES = OPPONENT * np.array([[4], [10], [10]], np.float32)
 # From the last layer's outputs, a level and three opponent slopes round mid grey, to a plane.
 TO_PLANE = np.vstack([[0, 0, 0, 1], np.c_[_SLOPES, -MID_GRAY * _SLOPES.sum(axis=1)]]).astype(np.float32)
 
