@@ -14,6 +14,8 @@ FORMS = {
     "RGBA": lambda image: np.dstack([image, np.full(image.shape[:2], 255, np.uint8)]),
     "16 bits": lambda image: image * np.uint16(257),
     "12 bits": lambda image: np.rint(image * (4095 / 255)).astype(np.uint16),
+    "shifted to 12 bits": lambda image: image.astype(np.uint16) << 4,
+    "shifted to 16 bits": lambda image: image.astype(np.uint16) << 8,
     "8 bits in uint16": lambda image: image.astype(np.uint16),
     "big-endian": lambda image: (image * np.uint16(257)).astype(">u2"),
     "floats to 1": lambda image: image / 255,

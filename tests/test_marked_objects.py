@@ -117,6 +117,20 @@ def test_an_absent_object_is_picked_up_again(how):
     assert worst(found[-5:], truth[-5:], 2) > 0.85
 
 
+@pytest.mark.parametrize("level", [0, 255])
+def test_objects_are_picked_up_after_a_blackout_or_a_flash(clip, level):
+    video = clip[0][:10].copy()
+    video[3:5] = level
+    found, truth = np.stack(list(cc.track(video, clip[1]))), cc.samples.clip_truth()
+    assert min(worst(found[7:], truth[7:10], value) for value in (2, 3)) > 0.9
+
+
+def test_followed_objects_are_measured_as_they_come(clip):
+    video = clip[0][:4]
+    expected = cc.measure(np.stack(list(cc.track(video, clip[1]))), video, by_value=True)
+    assert cc.measure(cc.track(video, clip[1]), video, by_value=True).equals(expected)
+
+
 def test_the_sample_is_followed_both_ways_as_the_light_changes(clip):
     truth = cc.samples.clip_truth()
     found = cc.segment(clip[0], {20: truth[20]}, only_marked=True, background=0)

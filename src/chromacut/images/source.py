@@ -80,23 +80,23 @@ class Source:
             return 255.0
         slack = FLOAT_OVERSHOOT if self.dtype.kind == "f" else 1
         levels = [1.0, 255.0, 4095.0, 65535.0][self.dtype.kind != "f" :]
-        for level in [self._trained, *levels]:
-            if level is not None and self._peak <= level * slack:
-                return level
+        peak = float(self._probe.max(initial=0, where=np.isfinite(self._probe)))
+        if self._trained is not None and peak <= self._trained * slack:
+            return self._trained
+        for level in levels:
+            if peak <= level * slack:
+                return level - _padding(self._probe, level)
         raise ChromacutError(
-            f"The image's values reach {self._peak:g}, so it is not clear which value is white. "
+            f"The image's values reach {peak:g}, so it is not clear which value is white. "
             "Give that value as white_level."
         )
 
     @cached_property
-    def _peak(self) -> float:
-        """The brightest value on a sparse grid: a full pass would cost more than segmenting does."""
-        peaks = []
-        for index in np.unique(np.linspace(0, len(self) - 1, PROBED_FRAMES).round().astype(int)):
-            grid = slice(None, None, max(1, math.isqrt(math.prod(self.frame_shape) // PROBED_PIXELS)))
-            values = self._fetch(self.position(index), grid, grid)[..., :3]
-            peaks.append(values.max(initial=0, where=np.isfinite(values)))
-        return float(max(peaks))
+    def _probe(self) -> np.ndarray:
+        """The values on a sparse grid: a full pass would cost more than segmenting does."""
+        grid = slice(None, None, max(1, math.isqrt(math.prod(self.frame_shape) // PROBED_PIXELS)))
+        indices = np.unique(np.linspace(0, len(self) - 1, PROBED_FRAMES).round().astype(int))
+        return np.concatenate([self._fetch(self.position(i), grid, grid)[..., :3].flatten() for i in indices])
 
     def trained_at(self, white_levels: Mapping[str, float]) -> "Source":
         """This source, read with a model's white level for its dtype, unless its values exceed that."""
@@ -104,7 +104,7 @@ class Source:
             return self
         if self._trained == white_levels[self.dtype.name]:
             return self
-        _ = self._peak  # Found here, so that every model's copy shares it.
+        _ = self._probe  # Read here, so that every model's copy shares it.
         source = copy.copy(self)
         source._trained = white_levels[self.dtype.name]
         source.__dict__.pop("white_level", None)
@@ -131,6 +131,12 @@ class Source:
         values = np.asarray(self.data[tuple(key)])
         axis = max(0, self.channel_axis - len(position))
         return values if axis == 2 else np.moveaxis(values, axis, 2)
+
+
+def _padding(values: np.ndarray, level: float) -> int:
+    """How far short of ``level`` white falls if these are 8-bit values that were shifted up to its depth."""
+    spare = int(level) >> 8
+    return spare if values.dtype.kind != "f" and not np.bitwise_or.reduce(values) & spare else 0
 
 
 def _checked(white_level: float | None) -> float | None:

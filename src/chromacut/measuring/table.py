@@ -1,7 +1,7 @@
 """The table of objects: a row for each object in each frame."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
@@ -36,8 +36,9 @@ def measure(
 
     Parameters
     ----------
-    labels : array-like
-        (..., H, W) integers, 0 for background. Lazy labels are read a frame at a time.
+    labels : array-like or iterator
+        (..., H, W) integers, 0 for background, which may be lazy; or the labels of each of ``frames`` in
+        turn, as `track` yields them.
     image : array-like, optional
         The image or stack that was labelled, for mean colours.
     times : (T,) float, optional
@@ -66,13 +67,16 @@ def measure(
     >>> measure(labels)[["frame", "id", "area", "centroid_x"]].values.tolist()
     [[0.0, 1.0, 6.0, 1.0], [1.0, 1.0, 6.0, 2.0]]
     """
-    labels, source = plain_array(labels), None if image is None else as_source(image)
-    check_labels(labels, source)
-    count = math.prod(labels.shape[:-2])
+    source = None if image is None else as_source(image)
+    if source is None or not isinstance(labels, Iterator):
+        labels = plain_array(list(labels) if isinstance(labels, Iterator) else labels)
+        check_labels(labels, source)
+    leading = tuple(labels.shape[:-2]) if source is None else source.leading
+    count = math.prod(leading)
     frames = checked_frames(frames, count)
-    rows = Rows(labels.shape[:-2], frame_times(source, times, count), scale, by_value, source is not None)
+    rows = Rows(leading, frame_times(source, times, count), scale, by_value, source is not None)
     pixels: Iterable[Frame | None] = repeat(None) if source is None else source_frames(source, frames)
-    pairs = zip(label_planes(labels, frames), pixels, strict=False)
+    pairs = zip(each_plane(labels, source, frames), pixels, strict=False)
     with closing(map_ahead(lambda pair: find_objects(*pair, by_value), pairs)) as objects:
         return tabulate(objects, rows, frames, class_names, progress)
 
@@ -144,6 +148,16 @@ def check_labels(labels: Any, source: Source | None) -> None:
             f"The labels have shape {shape}, but the image has shape {source.leading + source.frame_shape}. "
             "Use the image that these labels were made from."
         )
+
+
+def each_plane(labels: Any, source: Source | None, frames: range) -> Iterator[Any]:
+    """The 2-D labels of ``frames``, from an array of all frames or an iterable of just those."""
+    planes = label_planes(labels, frames) if hasattr(labels, "shape") else iter(labels)
+    for number in frames:
+        plane = next(planes, None)
+        if plane is None or (source and tuple(plane.shape) != source.frame_shape):
+            raise ChromacutError(f"There are no labels of the image's shape for frame {number}.")
+        yield plane
 
 
 def checked_frames(frames: range | slice | None, count: int) -> range:

@@ -64,6 +64,8 @@ class Segmenter(ABC):
             raise ChromacutError(
                 "This model is fitted already and never changes. Use refine, or a new model."
             )
+        if not isinstance(seeds, Seeds):
+            raise ChromacutError("A model is fitted to seeds: pass Seeds.from_labels(image, strokes).")
         complete = seeds.complete()
         return self._restore(complete.values, seeds, self._learn(complete))
 

@@ -15,12 +15,12 @@ from chromacut.errors import ChromacutError
 from chromacut.files import check_new, check_suffix, new_file, writing
 from chromacut.images import Frame, Source, as_source
 from chromacut.io.labels import label_writer
-from chromacut.io.lazy import Progress, label_planes, source_frames
+from chromacut.io.lazy import Progress, source_frames
 from chromacut.io.overlay import OVERLAY_SUFFIXES, draw_overlay, overlay_writer
 from chromacut.io.paths import LABEL_SUFFIXES
 from chromacut.io.tables import TABLE_SUFFIXES
 from chromacut.measuring.objects import find_objects
-from chromacut.measuring.table import check_labels, checked_frames
+from chromacut.measuring.table import check_labels, checked_frames, each_plane
 from chromacut.pipeline import map_ahead
 from chromacut.stacks.tables import Tables
 
@@ -124,26 +124,16 @@ def export(
     frames = checked_frames(frames, len(source))
     inputs = [*inputs, *filter(None, [getattr(source.data, "path", None)])]
     outputs.check(inputs)
+    if hasattr(labels, "shape"):
+        check_labels(labels, source)
     needs_pixels = outputs.table or outputs.overlay
     pixels: Iterable[Frame | None] = source_frames(source, frames) if needs_pixels else repeat(None)
-    pairs = zip(_planes(labels, source, frames), pixels, strict=False)
+    pairs = zip(each_plane(labels, source, frames), pixels, strict=False)
     with writing(), open_tables(outputs, class_names, by_value, scale) as tables:
         results = map_ahead(lambda pair: digest(*pair, outputs, by_value), pairs)
         name = Path(inputs[0]).name if inputs else ""
         with closing(results):
             write_results(source, frames, results, outputs, tables.of(source, name), progress, dtype)
-
-
-def _planes(labels: Any, source: Source, frames: range) -> Iterator[Any]:
-    if hasattr(labels, "shape"):
-        check_labels(labels, source)
-        labels = label_planes(labels, frames)
-    planes = iter(labels)
-    for number in frames:
-        plane = next(planes, None)
-        if plane is None or tuple(plane.shape) != source.frame_shape:
-            raise ChromacutError(f"There are no labels of shape {source.frame_shape} for frame {number}.")
-        yield plane
 
 
 @contextmanager

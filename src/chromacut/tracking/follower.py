@@ -60,7 +60,7 @@ class Follower:
         self.box, self.velocity, self.gains = runs_box(marked), np.zeros(2), np.ones(3)
         window = self._next_window(frame, 0)
         self.appearance = Appearance(window.read(frame), window.cover(marked))
-        self.size = float(runs_area(marked))
+        self.size, self._old_gains = float(runs_area(marked)), self.gains
         self._lookout: Lookout | None = None
         self.restart(frame, marked)
 
@@ -131,7 +131,7 @@ class Follower:
         if area >= MISSING * self.size:
             self._lookout = None
         elif not self._lookout:
-            self._lookout = Lookout(previous, self.appearance, self.gains, self.size, last)
+            self._lookout = Lookout(previous, self.appearance, self._old_gains, self.size, last)
         self.size *= max(area / self.size, 0.5) ** SIZE_RATE
         if mask.any():
             self.box = seen.window.box(mask)
@@ -153,11 +153,11 @@ class Follower:
         self, rgb: np.ndarray, old_rgb: np.ndarray, old_picture: np.ndarray, step: int
     ) -> tuple[View, np.ndarray, np.ndarray]:
         """Renew the gains. Give the relit window, and the motion of its blocks and of its cells."""
-        old_gains = self.gains
+        self._old_gains = self.gains
         for _ in range(LIGHT_ROUNDS):
             view = View.of(self.appearance.coding.encode(rgb, self.gains))
             blocks, motion = match(view.picture, old_picture, -self.velocity / step)
-            tried, self.gains = self.gains, old_gains * light_change(rgb, old_rgb, motion)
+            tried, self.gains = self.gains, self._old_gains * light_change(rgb, old_rgb, motion)
             if np.abs(np.log(self.gains / tried)).max() < LIGHT_JUMP:
                 break
         return view, blocks, motion

@@ -22,6 +22,8 @@ LIKENESS = 0.55
 # A piece is an old acquaintance if this share of it lies on or beside one of the last frame's.
 FAMILIAR = 0.3
 MOST_CANDIDATES = 8
+# A frame with less than this share of the last one's contrast is a blackout or a flash, and is skipped.
+BLANK = 0.15
 
 
 class Find(NamedTuple):
@@ -54,7 +56,10 @@ class Lookout:
 
     def search(self, frame: Frame, taken: Runs, place: Box) -> Find | None:
         """The new piece nearest to ``place`` that looks like the object, outside what is ``taken``."""
-        previous, self._rgb = self._rgb, self._window.read(frame)
+        rgb = self._window.read(frame)
+        if rgb.std() < BLANK * self._rgb.std():
+            return None
+        previous, self._rgb = self._rgb, rgb
         self.gains = self.gains * light_change(self._rgb, previous, np.zeros((2, *self._window.shape)))
         self._colors = self._appearance.colors_of(self._rgb, self.gains)
         numbers, areas = self._pieces(self._window.cover(taken))

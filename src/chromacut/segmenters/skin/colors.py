@@ -19,7 +19,7 @@ ODDS_WEIGHT = 0.5
 ODDS_RANGE = (-5, 7)
 # Dark skin lies near the colours of hair and shadow, and very light skin near those of walls and cloth, so
 # at even odds both are missed more than skin between. These log-odds, by brightness, level the recall.
-ALLOWANCE = {0.2: 0.8, 0.45: -0.2, 0.6: -0.2, 0.85: 0.3}
+ALLOWANCE = {0.2: 1.0, 0.3: 0.7, 0.45: -0.1, 0.6: -0.2, 0.85: 0.3}
 
 
 def cells(colors: np.ndarray) -> np.ndarray:
