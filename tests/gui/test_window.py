@@ -74,6 +74,20 @@ def test_every_dock_opens_on_the_sample_and_a_colour_can_be_picked(window, qtbot
     assert segment.marking.tools.in_hand == "brush"
 
 
+def test_painted_layers_can_be_deleted_one_by_one(window, stripes, qtbot):
+    for image in (stripes, np.stack([stripes] * 5), stripes):
+        window.add_image(image, rgb=True)
+        settle()
+        drag(window, (10, 30), (30, 30))
+        settle()
+        assert dock_of(window).state.result is not None
+        while window.layers:
+            window.layers.pop()
+            qtbot.wait(30)
+            settle()
+    assert dock_of(window).status.level == "hint"
+
+
 def test_closing_the_viewer_in_mid_run_is_harmless(qapp):
     viewer = launch.open_sample_viewer()
     settle()

@@ -13,6 +13,7 @@ from qtpy.QtCore import QObject, Signal
 
 from chromacut.errors import ChromacutError
 from chromacut.napari import layers
+from chromacut.napari.canvas import guard_canvas
 from chromacut.napari.channels import is_color
 from chromacut.napari.classes import Classes
 from chromacut.napari.flat_view import keep_flat
@@ -92,6 +93,7 @@ class State(QObject):
         self._seen: list[Image] = []
         self._connect()
         keep_flat(viewer)
+        guard_canvas(viewer)
         self._review_layers()
 
     @property
