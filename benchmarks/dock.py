@@ -19,6 +19,7 @@ from qtpy.QtWidgets import QApplication
 
 from benchmarks.timing import data_folder, print_table, real_frames
 from chromacut import read_video
+from chromacut.napari.docks.segment.dock import DOCKS
 from chromacut.napari.jobs import all_idle
 from tests.gui.driving import drag, put_strokes, settle
 
@@ -43,8 +44,8 @@ class Stopwatch:
             time.sleep(0.001)
 
 
-def open_dock(viewer):
-    return viewer.window.add_plugin_dock_widget("napari-chromacut", "Segment")[1]
+def open_dock(viewer, name="Segment"):
+    return viewer.window.add_plugin_dock_widget("napari-chromacut", name)[1]
 
 
 def first_result(image, strokes):
@@ -119,6 +120,31 @@ def run_case(viewer, dock, image, strokes, method="auto", only_marked=False):
     return undrawn, measure(viewer, dock)
 
 
+def other_actions(viewer, dock):
+    """Seconds and the longest stall of each longer job, on 300 frames of the video that is open."""
+    docks = {}
+
+    def opening(name):
+        return lambda: docks.update({name: open_dock(viewer, name)})
+
+    def measure_some():
+        docks["Measure"].source.last.setValue(299)
+        docks["Measure"].button.click()
+
+    dock.apply.last.setValue(299)
+    actions = {
+        "Show uncertainty": dock.check.uncertainty.box.click,
+        "Apply": dock.apply.button.click,
+        **{f"Open {name}": opening(name) for name in DOCKS[::-1]},
+        "Measure": measure_some,
+        "Add tracks": lambda: docks["Measure"].tracks_button.click(),
+        "Add objects layer": lambda: docks["Measure"].objects_button.click(),
+    }
+    for name, action in actions.items():
+        watch = Stopwatch()
+        yield [name, f"{latency(action, all_idle, watch) / 1000:.1f}", round(watch.longest)]
+
+
 def write_long_video(frames, path):
     """Five minutes of 1080p H.264, from one encoded stretch whose packets are written again and again."""
     with av.open(path, "w") as container:
@@ -167,9 +193,11 @@ def main():
             rows.append(
                 [name, *(f"{a} ({b})" if a != "-" else a for a, b in zip(undrawn, drawn, strict=True))]
             )
+        others = list(other_actions(viewer, dock))
         viewer.close()
     print("Milliseconds with drawing off, and in brackets with the window drawn.\n")
     print_table(["Image", "Stroke to layer", "Undo", "Slider step", "Longest stall"], rows)
+    print_table(["On the video, window drawn", "Seconds", "Longest stall"], others)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
         seconds = fresh.submit(first_result, frames[0], strokes).result()
     print_table(["Cold start, kernels cached", "Seconds"], [["Opening the dock to a 1080p result", seconds]])

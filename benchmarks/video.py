@@ -23,7 +23,7 @@ from chromacut.stacks import Outputs, segment_files
 
 RATE = 30
 FRAMES = 120
-ROUNDS = 2
+ROUNDS = 4
 SLIDE_SIDE, SLIDE_TILE = 20_000, 512
 # getrusage would report the larger of the child's peak and this process's.
 MEASURED_COMMAND = """
@@ -141,6 +141,7 @@ def opening(clip):
     rows = []
     for name in ("hour.mp4", "hour.mkv"):
         path = repeat(clip, clip.with_name(name), 3600 * RATE // FRAMES)
+        cc.read_video(path)
         rows.append([name, path.stat().st_size / 1e9, seconds(lambda path=path: cc.read_video(path)[0])])
         path.unlink()
     print_table(["file, in the disk's cache", "GB", "seconds to the first frame"], rows)

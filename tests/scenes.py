@@ -1,9 +1,13 @@
 """Small pictures with known answers, and the seeds of the worked example."""
 
+from pathlib import Path
+
 import numpy as np
 
 import chromacut as cc
 
+# Files as each format version wrote them. They are never written again.
+SAVED = Path(__file__).with_name("saved")
 OBJECT = np.array([(182, 131, 108), (176, 130, 102), (170, 121, 101), (190, 140, 112)], np.uint8)
 BACKGROUND = np.array([(170, 141, 101), (163, 133, 99), (175, 148, 108), (160, 134, 93)], np.uint8)
 

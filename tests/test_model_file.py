@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scenes import SAVED
 
 import chromacut as cc
 from chromacut import archive
@@ -113,3 +114,12 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(saved, monkeypatch):
     monkeypatch.setattr(archive, "MAX_MODEL_BYTES", len(saved))
     with pytest.raises(cc.ChromacutError, match="limit"):
         cc.load_model(io.BytesIO(saved))
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.chromacut")), ids=lambda path: path.stem)
+def test_a_model_from_each_release_opens_whole_and_gives_the_same_labels(path):
+    model, image = cc.load_model(path), cc.read_image(path.with_name("image.png"))
+    assert (model.method, model.settings.class_names) == (path.stem, {2: "suit", 3: "visage é"})
+    # Another processor may round a tie the other way.
+    assert np.sum(model.predict(image) != cc.read_labels(path.with_suffix(".png"))) <= 3
+    assert model.refine(cc.Seeds.from_points(image, [(5, 5)], 4)).classes_.tolist() == [0, 2, 3, 4]

@@ -18,7 +18,7 @@ from chromacut.images import lazy
 from chromacut.io import labels as labels_module
 from chromacut.io import stored
 from chromacut.measuring import class_totals, objects
-from chromacut.stacks import Outputs, batch, export, predict_frames, predicting, segment_files
+from chromacut.stacks import Outputs, batch, export, predict_frames, segment_files
 from tests.test_writing import contents
 from tests.videos import JITTER, draw_frame, patch_model, read_index, write_video
 
@@ -98,7 +98,7 @@ def test_a_slide_is_done_in_tiles_with_the_same_result(name, model, tmp_path, mo
     expected = model.predict(image)
     table = cc.measure(expected, image)
     monkeypatch.setattr(frame_module, "WHOLE_PIXELS", 1000)
-    for module in (frame_module, lazy, predicting, batch, labels_module):
+    for module in (frame_module, lazy, batch, labels_module):
         monkeypatch.setattr(module, "TILE", 256)
     monkeypatch.setattr(objects, "BAND_ROWS", 100)
     monkeypatch.setattr(stored, "EAGER_BYTES", 0)

@@ -9,6 +9,7 @@ from driving import choose, press, put_strokes, settle
 from napari.components import ViewerModel
 from napari.layers import Labels, Points
 from PIL import Image
+from scenes import SAVED
 
 import chromacut as cc
 from chromacut.errors import ChromacutError
@@ -131,3 +132,12 @@ def test_damaged_work_is_read_correctly_or_refused(work_file, stripe_strokes):
         except ChromacutError:
             refused += 1
     assert refused > 30
+
+
+@pytest.mark.parametrize("path", sorted(SAVED.glob("*/*.chromacut-work")), ids=lambda path: path.parent.name)
+def test_work_from_each_release_is_restored_whole(next_day, path):
+    next_day.files.restore(path)
+    settle()
+    state = next_day.state
+    assert (state.classes.object_names, len(list(state.marks))) == ({2: "Suit", 3: "Face"}, 3)
+    assert np.sum(state.live.layer.data != cc.read_labels(path.with_suffix(".png"))) <= 3

@@ -106,6 +106,16 @@ def _tiff_writer(file: Path, shape: tuple[int, ...], dtype: np.dtype) -> Iterato
         yield add
 
 
+def packed(shape: tuple[int, ...], dtype: Any, store: Path | None = None, **options: Any) -> Any:
+    """Empty Zarr labels, with a chunk to a frame or a strip of a slide; by default compressed in memory."""
+    import zarr
+
+    chunks = (*[1] * (len(shape) - 2), *((TILE, 4 * TILE) if is_slide(shape) else shape[-2:]))
+    # Testing each chunk for being empty would take ten times as long as compressing it.
+    config: Any = {"write_empty_chunks": True}
+    return zarr.create_array(store or {}, shape=shape, chunks=chunks, dtype=dtype, config=config, **options)
+
+
 @contextmanager
 def _zarr_writer(file: Path, shape: tuple[int, ...], dtype: np.dtype) -> Iterator[AddPlane]:
     import zarr
@@ -114,10 +124,8 @@ def _zarr_writer(file: Path, shape: tuple[int, ...], dtype: np.dtype) -> Iterato
     if len(leading) >= len(LEADING_AXES):
         raise ChromacutError(f"OME-Zarr holds at most 5 axes, and these labels have {len(shape)}. Use TIFF.")
     names = [*LEADING_AXES[len(leading)], "y", "x"]
-    rows, columns = (TILE, 4 * TILE) if is_slide(size) else size
-    chunks = (*[1] * len(leading), rows, columns)
-    array = zarr.create_array(file / "0", shape=shape, chunks=chunks, dtype=dtype, dimension_names=names)
-    positions = np.ndindex(leading)
+    array = packed(shape, dtype, file / "0", dimension_names=names)
+    positions, rows = np.ndindex(leading), array.chunks[-2]
 
     def add(plane: Any) -> None:
         position = next(positions)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from napari.layers import Labels, Layer
 
-from chromacut.napari.arrays import packed
+from chromacut.io.labels import packed
 from chromacut.napari.jobs import Progress
 from chromacut.napari.picture import REDUCED_PIXELS, Picture
 from chromacut.napari.results import ModelResult, Result
@@ -41,7 +41,7 @@ def apply(result: Result, indices: range, progress: Progress) -> Any:
     frames = result.frames(indices, progress)
     if not source.leading:
         return np.array(next(frames))
-    labels = packed(source.leading, source.frame_shape, result.dtype)
+    labels = packed(source.leading + source.frame_shape, result.dtype)
     for done, (index, frame) in enumerate(zip(indices, frames, strict=True), start=1):
         labels[source.position(index)] = frame
         progress(done, len(indices))
@@ -54,7 +54,7 @@ def _pyramid(result: ModelResult, indices: range, progress: Progress) -> list[An
     while np.prod(source.frame_shape) > REDUCED_PIXELS * steps[-1] ** 2:
         steps.append(2 * steps[-1])
     shapes = [tuple(-(-size // step) for size in source.frame_shape) for step in steps]
-    levels = [packed(source.leading, shape, result.dtype) for shape in shapes]
+    levels = [packed(source.leading + shape, result.dtype) for shape in shapes]
     for count, index in enumerate(indices):
         on_frame = result.model.on(source.frame(index))
         tiles = list(on_frame.frame.tiles())

@@ -9,9 +9,6 @@ from numpy.typing import DTypeLike
 
 from chromacut.io.lazy import LazyStack, full_key
 
-# Small enough that a dab of the brush repacks little, and large enough that a frame is a few chunks.
-CHUNK = 1024
-
 
 class LazyFrames(LazyStack):
     """Frames on any number of leading axes, made when they are asked for.
@@ -89,11 +86,3 @@ class PaintedFrames(LazyFrames):
 def blank_labels(leading: tuple[int, ...], frame_shape: tuple[int, ...], dtype: DTypeLike = np.uint8) -> Any:
     """Empty labels to paint on, which cost nothing however long the stack."""
     return PaintedFrames(leading, frame_shape, dtype) if leading else np.zeros(frame_shape, dtype)
-
-
-def packed(leading: tuple[int, ...], frame_shape: tuple[int, ...], dtype: np.dtype) -> Any:
-    """An array that is held compressed, in which unwritten frames take no memory."""
-    import zarr
-
-    chunks = (1,) * len(leading) + tuple(min(size, CHUNK) for size in frame_shape)
-    return zarr.zeros((*leading, *frame_shape), chunks=chunks, dtype=dtype)

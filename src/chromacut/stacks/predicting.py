@@ -3,10 +3,10 @@
 from collections.abc import Callable, Generator
 from typing import Any
 
-from chromacut.images import TILE, Frame
+from chromacut.images import Frame
 from chromacut.images.lazy import lazy_map
+from chromacut.io.labels import packed
 from chromacut.io.lazy import source_frames
-from chromacut.measuring.objects import BAND_ROWS
 from chromacut.measuring.table import checked_frames
 from chromacut.pipeline import map_ahead
 from chromacut.segmenters.base import Segmenter
@@ -42,10 +42,7 @@ def predict_frame(model: Segmenter, frame: Frame, on_tile: Callable[[], None] = 
     """One frame's labels. Those of a slide are a Zarr array, compressed in memory."""
     if not frame.tiled:
         return model.predict(frame)
-    import zarr
-
-    labels = zarr.create_array({}, shape=frame.shape, chunks=(BAND_ROWS, TILE), dtype=model.classes_.dtype)
-    result = model.on(frame)
+    labels, result = packed(frame.shape, model.classes_.dtype), model.on(frame)
     for tile, values in map_ahead(lambda tile: (tile, result.labels(*tile)), frame.tiles()):
         labels[tile] = values
         on_tile()

@@ -6,9 +6,9 @@ import numpy as np
 from napari.components import ViewerModel
 from napari.layers import Labels, Points, Tracks
 
+from chromacut.io.labels import packed
 from chromacut.measuring import instance_labels, tracks_data
 from chromacut.napari import layers
-from chromacut.napari.arrays import packed
 from chromacut.napari.docks.measure.measuring import Measurement
 from chromacut.napari.jobs import Progress
 
@@ -28,7 +28,7 @@ def instances(measurement: Measurement, progress: Progress) -> Any:
     lazy = instance_labels(subject.labels, measurement.objects, by_value=subject.by_value)
     if not subject.leading:
         return lazy
-    labels = packed(subject.leading, lazy.shape[-2:], lazy.dtype)
+    labels = packed(lazy.shape, lazy.dtype)
     for done, frame in enumerate(frames, start=1):
         labels[np.unravel_index(frame, subject.leading)] = lazy.plane(frame)
         progress(done, len(frames))
