@@ -25,7 +25,7 @@ DEFAULT_RATE = 10
 TIME_BASE = Fraction(1, 90_000)
 # With its macroblock tree, x264 gives other bytes each time on processors that have AVX-512.
 # Each thread and each frame looked ahead holds tens of megabytes.
-ENCODER = {"preset": "veryfast", "crf": "20", "mbtree": "0", "rc-lookahead": "0", "threads": "3"}
+ENCODER = {"preset": "veryfast", "crf": "20", "mbtree": "0", "rc-lookahead": "0", "bf": "0", "threads": "3"}
 BT709 = 1  # FFmpeg's tag for the matrix, the primaries and the transfer alike
 # Steps of the golden angle keep any few hues far apart. Class 2 is green, which is rare in skin and stains.
 _HUES = (0.38 + 0.382 * (np.arange(256) - 2)) % 1
