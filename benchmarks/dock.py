@@ -120,9 +120,13 @@ def run_case(viewer, dock, image, strokes, method="auto", only_marked=False):
     return undrawn, measure(viewer, dock)
 
 
-def other_actions(viewer, dock):
-    """Seconds and the longest stall of each longer job, on 300 frames of the video that is open."""
-    docks = {}
+def other_actions(path, strokes, drawn):
+    """Seconds and the longest stall of each longer job on 300 frames of a video, in a fresh process."""
+    viewer, docks, rows = napari.Viewer(), {}, []
+    dock = open_dock(viewer)
+    dock.image.open(path)
+    put_strokes(dock, strokes, 0)
+    dock.window().setUpdatesEnabled(drawn)
 
     def opening(name):
         return lambda: docks.update({name: open_dock(viewer, name)})
@@ -142,7 +146,14 @@ def other_actions(viewer, dock):
     }
     for name, action in actions.items():
         watch = Stopwatch()
-        yield [name, f"{latency(action, all_idle, watch) / 1000:.1f}", round(watch.longest)]
+        rows.append([name, f"{latency(action, all_idle, watch) / 1000:.1f}", round(watch.longest)])
+    viewer.close()
+    return rows
+
+
+def fresh(function, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(function, *arguments).result()
 
 
 def write_long_video(frames, path):
@@ -193,13 +204,13 @@ def main():
             rows.append(
                 [name, *(f"{a} ({b})" if a != "-" else a for a, b in zip(undrawn, drawn, strict=True))]
             )
-        others = list(other_actions(viewer, dock))
         viewer.close()
+        jobs = [fresh(other_actions, Path(folder, "long.mp4"), strokes, drawn) for drawn in (False, True)]
     print("Milliseconds with drawing off, and in brackets with the window drawn.\n")
     print_table(["Image", "Stroke to layer", "Undo", "Slider step", "Longest stall"], rows)
-    print_table(["On the video, window drawn", "Seconds", "Longest stall"], others)
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-        seconds = fresh.submit(first_result, frames[0], strokes).result()
+    others = [[*undrawn[:2], f"{undrawn[2]} ({drawn[2]})"] for undrawn, drawn in zip(*jobs, strict=True)]
+    print_table(["On the video", "Seconds", "Longest stall"], others)
+    seconds = fresh(first_result, frames[0], strokes)
     print_table(["Cold start, kernels cached", "Seconds"], [["Opening the dock to a 1080p result", seconds]])
 
 

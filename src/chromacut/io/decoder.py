@@ -25,10 +25,10 @@ Numbered = tuple[int, av.VideoFrame]
 
 
 class Decoder:
-    """One open file and a position in it, for one thread at a time."""
+    """One open file and a position in it, for one thread at a time. With 0 ``threads``, FFmpeg chooses."""
 
-    def __init__(self, path: Path, timeline: Timeline) -> None:
-        self._path, self._timeline = path, timeline
+    def __init__(self, path: Path, timeline: Timeline, threads: int = 0) -> None:
+        self._path, self._timeline, self._threads = path, timeline, threads
         self._key_numbers = timeline.numbers[timeline.keys]
         self._container: Any = None
         self._stream: Any = None
@@ -148,3 +148,4 @@ class Decoder:
         self.close()
         self._container, self._stream = open_video(self._path)
         self._stream.codec_context.thread_type = "AUTO"
+        self._stream.codec_context.thread_count = self._threads

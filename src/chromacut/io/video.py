@@ -23,6 +23,8 @@ from chromacut.io.timeline import DEFAULT_RATE, index_video
 
 # In phones' 10-bit video the last two bits are noise, and 16-bit frames cost several times as much.
 MAX_BITS_IN_A_BYTE = 10
+# Each decodes a frame ahead, so even two cores need this many to stay busy while frames are worked on.
+THREADS_IN_A_PASS = 8
 
 
 def read_video(path: str | PathLike[str], *, matrix: str | None = None) -> "Video":
@@ -102,7 +104,7 @@ class Video(LazyStack):
     def frames(self, numbers: range) -> Iterator[np.ndarray]:
         """Yield the frames with these numbers, from a decoder of their own, caching none."""
         reformatter = VideoReformatter()
-        with closing(Decoder(self.path, self._timeline)) as decoder, reading(self.path):
+        with closing(Decoder(self.path, self._timeline, THREADS_IN_A_PASS)) as decoder, reading(self.path):
             for number in numbers:
                 yield self._to_rgb(decoder.read(range(len(self))[number]), reformatter)
 
