@@ -11,6 +11,7 @@ from PIL import Image
 
 import chromacut as cc
 from chromacut.napari.arrays import LazyFrames
+from chromacut.napari.results import ModelResult
 
 
 @pytest.fixture
@@ -116,6 +117,19 @@ def test_scores_and_uncertainty_follow_the_frame_and_the_class(viewer, marked_st
     press(dock.check.uncertainty.box)
     assert not dock.check.scores.box.isChecked()
     assert len(viewer.layers) == 3
+
+
+def test_overlays_are_never_computed_on_the_gui_thread(viewer, marked_stack, monkeypatch):
+    threads, uncertainty = set(), ModelResult.uncertainty
+    monkeypatch.setattr(
+        ModelResult,
+        "uncertainty",
+        lambda *given: threads.add(threading.current_thread()) or uncertainty(*given),
+    )
+    press(marked_stack.check.uncertainty.box)
+    viewer.dims.set_point(0, 1)
+    settle()
+    assert threads and threading.main_thread() not in threads
 
 
 def test_classes_of_one_colour_are_pointed_out(marked, stripe_strokes):

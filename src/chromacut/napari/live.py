@@ -108,7 +108,10 @@ class LiveLayer(QObject):
     def _set(self, picture: Picture, data: Any) -> None:
         if self.layer is None:
             name = f"{self._role} ({picture.layer.name})"
-            self._layer = self._make(data, name=name, **picture.placement(working=True))
+            # With a projection, napari asks an image for a stack of one frame, which is not a glance.
+            self._layer = self._make(
+                data, name=name, projection_mode="none", **picture.placement(working=True)
+            )
             layers.add_own(self._viewer, self._layer, self._role)
         else:
             self.layer.data = data

@@ -7,7 +7,7 @@ from chromacut.tracking.colors import Binned, blur, log_ratio
 from chromacut.tracking.cutting import Cues
 from chromacut.tracking.motion import background_motion
 
-# What each cue adds to the log odds of object, fitted to the training sequences of DAVIS 2016.
+# What each cue adds to the log odds of object, as tuned on the training sequences of DAVIS 2016.
 WEIGHTS = {
     "prior": -0.47,
     "nearness": 0.14,

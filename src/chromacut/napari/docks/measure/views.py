@@ -1,5 +1,6 @@
 """A measurement as layers: each object in its own colour, tracks, and a ring round one object."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,7 @@ def instance_layer(measurement: Measurement, data: Any) -> Labels:
 
 def tracks(measurement: Measurement) -> tuple[np.ndarray, int]:
     """The points of the largest objects' tracks, and how many objects had to be left out."""
+    import_module("scipy.spatial")  # or napari would, on the GUI thread
     table = measurement.objects
     sizes = table.groupby("id")["area"].agg(["sum", "size"]).sort_values("sum", ascending=False)
     count = max(1, int(np.searchsorted(sizes["size"].cumsum(), MOST_TRACK_POINTS, side="right")))
