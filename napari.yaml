@@ -1,5 +1,6 @@
 name: napari-chromacut
-display_name: chromacut
+# napari titles a dock by this from its menus, and by the name from code. If they differed, it could open twice.
+display_name: napari-chromacut
 categories: [Segmentation, Annotation, Measurement]
 contributions:
   commands:

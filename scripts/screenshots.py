@@ -14,7 +14,7 @@ from chromacut.napari import launch
 from tests.gui.driving import drag, press, settle
 
 FOLDER = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "docs" / "images"
-WINDOW, DOCK_WIDTH = (1400, 900), 400
+DOCK_WIDTH = 400
 
 
 def dock_of(viewer, name):
@@ -27,7 +27,7 @@ def dock_of(viewer, name):
 
 
 def arranged(viewer):
-    viewer.window.resize(*WINDOW)
+    viewer.window.resize(*launch.WINDOW_SIZE)
     dock = dock_of(viewer, "Segment")
     viewer.reset_view()
     return dock

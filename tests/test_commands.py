@@ -123,13 +123,13 @@ def test_track_agrees_with_the_api(run):
     video, truth = cc.samples.clip()[0][:8], cc.samples.clip_truth()
     tifffile.imwrite("clip.tif", video)
     Image.fromarray(truth[4]).save("balls.png")
-    options = "--at 4 --background 0 --frames 2: --name 3=green --labels l.tif --table t.csv --overlay o.mp4"
+    options = "--at 4 --background 0 --frames 2: --name 3=pink --labels l.tif --table t.csv --overlay o.mp4"
     assert run(f"track clip.tif balls.png {options}")[0] == 0
     expected = list(cc.track(video, {4: truth[4]}, background=0))[2:]
     np.testing.assert_array_equal(tifffile.imread("l.tif"), expected)
     table = pd.read_csv("t.csv")
     assert table["id"].tolist() == [2, 3] * 6
-    assert table.area[table.class_name == "green"].tolist() == [np.sum(each == 3) for each in expected]
+    assert table.area[table.class_name == "pink"].tolist() == [np.sum(each == 3) for each in expected]
     assert len(cc.read_video("o.mp4")) == 6
 
 

@@ -40,7 +40,7 @@ def tissue() -> tuple[np.ndarray, np.ndarray]:
 def clip() -> tuple[np.ndarray, np.ndarray]:
     """A clip (48, 300, 480, 3) of two balls in fading, warming light, and frame 0's strokes (300, 480).
 
-    The orange ball is class 2 and the green one class 3.
+    The orange ball is class 2 and the pink one class 3.
     """
     sky = np.array(_picture("rocket.jpg"))
     balls = {value: _ball(value) for value in BALL_RADII}
@@ -89,10 +89,10 @@ def _disc(value: int) -> np.ndarray:
 
 
 def _ball(value: int) -> np.ndarray:
-    """The middle of a retina; for the green ball, with red and green swapped."""
+    """The middle of a retina; for the pink ball, with its red as blue too."""
     size = 2 * BALL_RADII[value] + 1
     ball = np.array(_picture("retina.jpg").resize((size, size), box=(100, 100, 1300, 1300)))
-    return ball if value == 2 else ball[..., [1, 0, 2]]
+    return ball if value == 2 else ball[..., [0, 1, 0]]
 
 
 def _strokes(shape: tuple[int, ...], paths: Paths) -> np.ndarray:

@@ -13,7 +13,7 @@ from chromacut.napari.docks.measure import MeasureDock
 def video(clip):
     """Eight frames, of which the sixth is half in strange colours."""
     video = clip[0][:8].copy()
-    video[5, :, 240:] = (250, 0, 250)
+    video[5, :, 240:] = (0, 250, 0)
     return video
 
 

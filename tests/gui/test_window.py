@@ -23,7 +23,6 @@ def dock_of(viewer, name="Segment"):
 def window(qapp):
     """A viewer with the Segment dock open."""
     viewer = launch.open_viewer()
-    viewer.window.resize(1300, 860)
     yield viewer
     settle()
     viewer.close()

@@ -23,7 +23,7 @@ Overwrite = Annotated[bool, _output("Replace outputs that exist.", "--overwrite"
 Scale = Annotated[float | None, _output("A pixel's side, in the unit that the tables should use.")]
 Frames = Annotated[
     str | None,
-    typer.Option(metavar="A:B", help="Only frames A to B - 1, counted from 0; A:B:STEP skips some."),
+    typer.Option(metavar="A:B", help="Only frames A to B - 1, counted from 0. 0:90:10 takes a tenth."),
 ]
 Matrix = Annotated[
     str | None,

@@ -5,6 +5,8 @@ from pathlib import Path
 import napari
 import numpy as np
 from napari.layers import Labels
+from qtpy.QtCore import QSize
+from qtpy.QtWidgets import QApplication
 
 from chromacut import samples
 from chromacut.napari.reader import add_layer_data, read_layer_data
@@ -13,7 +15,8 @@ from chromacut.napari.state import State, state_of
 from chromacut.napari.tools import Tools
 
 PLUGIN = "napari-chromacut"
-SAMPLE_CLASSES = {2: "Orange ball", 3: "Green ball"}
+WINDOW_SIZE = (1400, 900)
+SAMPLE_CLASSES = {2: "Orange ball", 3: "Pink ball"}
 
 
 def open_viewer(path: Path | None = None) -> napari.Viewer:
@@ -21,9 +24,14 @@ def open_viewer(path: Path | None = None) -> napari.Viewer:
     # Read first, so that a bad file is reported with no window left open.
     layer_data = read_layer_data(Path(path)) if path else None
     viewer = napari.Viewer(title="chromacut")
+    window = viewer.window.add_plugin_dock_widget(PLUGIN, "Segment")[1].window()
+    window.resize(
+        window.size().expandedTo(QSize(*WINDOW_SIZE).boundedTo(window.screen().availableSize() * 0.9))
+    )
+    # Lay the window out now, so that an image is fitted to the room that the dock leaves.
+    QApplication.processEvents()
     if layer_data:
         add_layer_data(viewer, layer_data)
-    viewer.window.add_plugin_dock_widget(PLUGIN, "Segment")
     return viewer
 
 

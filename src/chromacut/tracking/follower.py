@@ -14,7 +14,7 @@ from chromacut.tracking.appearance import Appearance, View, mean_color
 from chromacut.tracking.colors import Binned, blur
 from chromacut.tracking.cutting import link_strengths, weigh
 from chromacut.tracking.lookout import Find, Lookout
-from chromacut.tracking.motion import light_change, match
+from chromacut.tracking.motion import is_blank, light_change, match
 from chromacut.tracking.regions import Box, largest_piece, runs_area, runs_box, touching
 from chromacut.tracking.window import Window
 
@@ -115,7 +115,7 @@ class Follower:
             foreign = np.maximum(foreign, window.take(window.cover(neighbors)[None], window, motion)[0])
         # On what is known to be something else of the same colour, that colour says nothing.
         links = link_strengths(view.planes, strength=2, sharpness=1, least=0.1)
-        mask = min_cut(odds - foreign * np.maximum(color, 0), links)
+        mask = min_cut(odds - foreign * np.maximum(color, 0), links) & (not is_blank(rgb, old_rgb))
         kept = touching(mask, blur(share, 3) > 0.05)
         if np.count_nonzero(kept) * window.step**2 < INCOMPLETE * self.size:
             kept |= mask & ~touching(mask, foreign > 0.5)

@@ -9,7 +9,7 @@ from chromacut.images import Frame
 from chromacut.kernels.components import Runs, pieces
 from chromacut.tracking.appearance import FLOOR, SIGMA, Appearance
 from chromacut.tracking.colors import blur, log_ratio
-from chromacut.tracking.motion import light_change
+from chromacut.tracking.motion import is_blank, light_change
 from chromacut.tracking.regions import Box
 from chromacut.tracking.window import Window
 
@@ -22,8 +22,6 @@ LIKENESS = 0.55
 # A piece is an old acquaintance if this share of it lies on or beside one of the last frame's.
 FAMILIAR = 0.3
 MOST_CANDIDATES = 8
-# A frame with less than this share of the last one's contrast is a blackout or a flash, and is skipped.
-BLANK = 0.15
 
 
 class Find(NamedTuple):
@@ -57,7 +55,7 @@ class Lookout:
     def search(self, frame: Frame, taken: Runs, place: Box) -> Find | None:
         """The new piece nearest to ``place`` that looks like the object, outside what is ``taken``."""
         rgb = self._window.read(frame)
-        if rgb.std() < BLANK * self._rgb.std():
+        if is_blank(rgb, self._rgb):
             return None
         previous, self._rgb = self._rgb, rgb
         self.gains = self.gains * light_change(self._rgb, previous, np.zeros((2, *self._window.shape)))

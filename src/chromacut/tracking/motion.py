@@ -61,6 +61,12 @@ def background_motion(blocks: np.ndarray, clear: np.ndarray) -> np.ndarray:
     )
 
 
+def is_blank(current: np.ndarray, previous: np.ndarray) -> bool:
+    """Whether RGB cells (3, h, w) have lost nearly all their contrast, as in a blackout or a flash."""
+    now, then = (rgb[:, ::3, ::3].std(axis=(1, 2)).max() for rgb in (current, previous))
+    return bool(now < 0.15 * then)
+
+
 def light_change(current: np.ndarray, previous: np.ndarray, motion: np.ndarray) -> np.ndarray:
     """The three gains that bring RGB cells (3, h, w) back to the light of the ``previous`` ones."""
     height, width = current.shape[1:]
