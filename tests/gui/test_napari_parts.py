@@ -18,6 +18,7 @@ from chromacut.errors import ChromacutError
 from chromacut.io import VIDEO_SUFFIXES, Video
 from chromacut.napari.arrays import LazyFrames, PaintedFrames
 from chromacut.napari.jobs import Worker
+from chromacut.napari.reader import read_layer_data
 from chromacut.stacks import Outputs, export
 
 SHAPE = (2, 3, 4, 5)
@@ -41,6 +42,15 @@ def test_the_reader_is_lazy(viewer, stripes, tmp_path):
     (layer,) = viewer.open(tmp_path / "a clip.MP4", plugin="napari-chromacut")
     assert isinstance(layer.data, Video)
     assert (layer.name, layer.ndim) == ("a clip", 3)
+
+
+def test_a_slide_with_no_pyramid_is_given_one(stripes, tmp_path, monkeypatch):
+    for name in ("images.frame.WHOLE_PIXELS", "napari.picture.REDUCED_PIXELS", "io.stored.EAGER_BYTES"):
+        monkeypatch.setattr(f"chromacut.{name}", 200)
+    tifffile.imwrite(tmp_path / "slide.tif", stripes, tile=(16, 16))
+    levels, _, _ = read_layer_data(tmp_path / "slide.tif")
+    for level, step in zip(levels, (1, 2, 4), strict=True):
+        np.testing.assert_array_equal(level, stripes[::step, ::step])
 
 
 def test_the_writer_keeps_the_type_of_lazy_labels(viewer, tmp_path):

@@ -236,7 +236,6 @@ def test_a_huge_image_is_previewed_small_and_applied_in_full(viewer, dock, strip
     for name, pixels in [
         ("picture.MAX_LIVE_PIXELS", 10**4),
         ("picture.REDUCED_PIXELS", 2400),
-        ("applying.REDUCED_PIXELS", 2400),
     ]:
         monkeypatch.setattr(f"chromacut.napari.{name}", pixels)
     slide = stripes.repeat(4, axis=0).repeat(4, axis=1)

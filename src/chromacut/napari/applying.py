@@ -7,7 +7,7 @@ from napari.layers import Labels, Layer
 
 from chromacut.io.labels import packed
 from chromacut.napari.jobs import Progress
-from chromacut.napari.picture import REDUCED_PIXELS, Picture
+from chromacut.napari.picture import Picture, pyramid_steps
 from chromacut.napari.results import ModelResult, Result
 from chromacut.napari.state import RESULT_OPACITY
 
@@ -50,9 +50,7 @@ def apply(result: Result, indices: range, progress: Progress) -> Any:
 
 def _pyramid(result: ModelResult, indices: range, progress: Progress) -> list[Any]:
     source = result.model.source(result.picture.source)
-    steps = [1]
-    while np.prod(source.frame_shape) > REDUCED_PIXELS * steps[-1] ** 2:
-        steps.append(2 * steps[-1])
+    steps = pyramid_steps(source.frame_shape)
     shapes = [tuple(-(-size // step) for size in source.frame_shape) for step in steps]
     levels = [packed(source.leading + shape, result.dtype) for shape in shapes]
     for count, index in enumerate(indices):

@@ -138,6 +138,14 @@ class LayerMap:
         return np.allclose(self.matrix[-2:], np.eye(self.matrix.shape[1])[-3:-1], atol=1e-6)
 
 
+def pyramid_steps(shape: tuple[int, ...]) -> list[int]:
+    """1, 2, 4 and so on, until taking every so many pixels of a frame leaves few enough to show whole."""
+    steps = [1]
+    while math.prod(shape) > REDUCED_PIXELS * steps[-1] ** 2:
+        steps.append(2 * steps[-1])
+    return steps
+
+
 def _reduced(source: Source, levels: list[Any], white_level: float | None) -> tuple[Source, np.ndarray]:
     """Every few pixels of the coarsest level that is fine enough, and the factor that this amounts to."""
     fine = [level for level in levels if math.prod(level.shape[-3:-1]) >= REDUCED_PIXELS / 4]

@@ -9,9 +9,10 @@ import numpy as np
 from napari.components import ViewerModel
 from napari.layers import Image
 
+from chromacut.images.frame import TILE, is_slide
 from chromacut.io import VIDEO_SUFFIXES
 from chromacut.napari.flat_view import flatten, keep_flat
-from chromacut.napari.picture import MATRIX, PATH
+from chromacut.napari.picture import MATRIX, PATH, pyramid_steps
 
 LayerData = tuple[Any, dict[str, Any], str]
 VIDEO_AXES = ("frame", "y", "x")
@@ -35,6 +36,8 @@ def read_layer_data(path: Path, matrix: str | None = None) -> LayerData:
 
     levels = read_levels(path, matrix=matrix)
     rgb = levels[0].ndim > 2 and levels[0].shape[-1] in (3, 4)
+    if rgb and len(levels) == 1 and is_slide(levels[0].shape[:-1]):
+        levels += _reduced_copies(levels[0])
     keywords = {"name": path.stem, "rgb": rgb, "metadata": {PATH: str(path.absolute()), MATRIX: matrix}}
     if rgb and levels[0].ndim == 4:
         keywords["axis_labels"] = VIDEO_AXES
@@ -44,6 +47,19 @@ def read_layer_data(path: Path, matrix: str | None = None) -> LayerData:
         # napari would scan a lazy stack for its range, or show 12-bit values as nearly black.
         keywords["contrast_limits"] = (0, Source(levels[-1]).white_level)
     return levels if len(levels) > 1 else levels[0], keywords, "image"
+
+
+def _reduced_copies(slide: Any) -> list[Any]:
+    """A pyramid for a slide that has none, which napari would load whole. A lone one's top is read now."""
+    import dask.array as da
+
+    chunks = (1,) * (slide.ndim - 3) + (TILE, TILE, -1)
+    whole = da.from_array(
+        slide, chunks, name=False, asarray=True, meta=np.empty((0,) * slide.ndim, slide.dtype)
+    )
+    steps = pyramid_steps(slide.shape[-3:-1])[1:]
+    copies = [whole[..., ::step, ::step, :] for step in steps]
+    return [*copies[:-1], slide[:: steps[-1], :: steps[-1]]] if slide.ndim == 3 else copies
 
 
 def add_layer_data(viewer: ViewerModel, layer_data: LayerData) -> Image:
