@@ -132,10 +132,10 @@ def other_actions(path, strokes, drawn):
         return lambda: docks.update({name: open_dock(viewer, name)})
 
     def measure_some():
-        docks["Measure"].source.last.setValue(299)
+        docks["Measure"].source.range.last.setValue(299)
         docks["Measure"].button.click()
 
-    dock.apply.last.setValue(299)
+    dock.apply.range.last.setValue(299)
     actions = {
         "Show uncertainty": dock.check.uncertainty.box.click,
         "Apply": dock.apply.button.click,

@@ -55,8 +55,8 @@ def held_job(viewer, dock, stack, stripe_strokes):
 
 def test_applying_to_a_range_gives_editable_labels(viewer, marked_stack, stack):
     dock, expected = marked_stack, marked_stack.state.model.predict(stack)
-    dock.apply.first.setValue(1)
-    dock.apply.last.setValue(3)
+    dock.apply.range.first.setValue(1)
+    dock.apply.range.last.setValue(3)
     assert dock.apply.button.text() == "Apply to 3 frames"
     press(dock.apply.button)
     applied = viewer.layers.selection.active

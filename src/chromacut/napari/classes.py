@@ -8,6 +8,7 @@ from napari.utils.colormaps import label_colormap
 from qtpy.QtCore import QObject, Signal
 
 from chromacut.limits import MAX_CLASSES, check_limit
+from chromacut.measuring.table import class_name
 
 BACKGROUND = 0
 FIRST_OBJECT = 2
@@ -77,7 +78,7 @@ class Classes(QObject):
 
     def update(self, names: Mapping[int, str]) -> None:
         """Add or rename classes. An empty name gets a plain one."""
-        merged = self.names | {value: name.strip() or plain_name(value) for value, name in names.items()}
+        merged = self.names | {value: name.strip() or name_of(value, {}) for value, name in names.items()}
         check_limit(len(merged) - 1, MAX_CLASSES, "classes", "Give objects of one kind the same class.")
         if merged != self.names:
             self.names = dict(sorted(merged.items()))
@@ -97,6 +98,6 @@ class Classes(QObject):
             self.select(max(self.names))
 
 
-def plain_name(value: int) -> str:
-    """The name of a class that the user has not named."""
-    return f"Class {value}" if value else "Background"
+def name_of(value: int, names: Mapping[int, str]) -> str:
+    """A class's name in ``names``, or else the plain one that tables use too."""
+    return class_name({BACKGROUND: "Background", **names}, value)

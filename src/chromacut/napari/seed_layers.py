@@ -9,13 +9,13 @@ from napari.layers import Image, Labels, Points, Shapes
 from napari.utils.events import Event, EventEmitter
 
 from chromacut.errors import ChromacutError
+from chromacut.io.points import CLASS_COLUMNS
 from chromacut.napari import layers, strokes
 from chromacut.napari.classes import Classes
 from chromacut.napari.picture import Picture
 from chromacut.seeds.marks import to_classes
 
 CLASS_COLUMN = "class"
-USUAL_COLUMNS = (CLASS_COLUMN, "classes", "label", "labels")
 
 
 class SeedLayer:
@@ -152,7 +152,7 @@ def is_unfinished(event: Event | None) -> bool:
 
 def usual_column(layer: Points | Shapes) -> str | None:
     """The feature that is named like a column of classes, if there is one."""
-    return next((name for name in layer.features if str(name).casefold() in USUAL_COLUMNS), None)
+    return next((name for name in layer.features if str(name).casefold() in CLASS_COLUMNS), None)
 
 
 def check_size(layer: Labels, picture: Picture) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from chromacut.errors import ChromacutError
 from chromacut.limits import MAX_SEED_FRAMES, check_limit
-from chromacut.napari.classes import plain_name
+from chromacut.napari.classes import name_of
 from chromacut.napari.picture import MAX_LIVE_PIXELS, Picture
 from chromacut.napari.results import CutOutResult, ModelResult, Result, TrackResult
 from chromacut.napari.strokes import Patch, Snapshot, Strokes, compose
@@ -92,7 +92,7 @@ class Trainer:
         learning = (seeds.records, recipe.method, recipe.own_settings, recipe.start)
         fitted = self._once("fitted", learning, lambda: _fit(recipe, seeds))
         common = {name: value for name, value in recipe.settings.items() if name in COMMON}
-        common["class_names"] = {v: names.get(v, plain_name(v)) for v in fitted.classes_[1:].tolist()}
+        common["class_names"] = {v: name_of(v, names) for v in fitted.classes_[1:].tolist()}
         return self._once(
             "trained", (fitted, common), lambda: self._by_model(fitted, Trained(seeds, frames), common)
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chromacut.napari.classes import class_color, plain_name
+from chromacut.napari.classes import class_color, name_of
 
 Color = tuple[float, ...] | None
 """RGB or RGBA in 0..1, or None for the theme's text colour."""
@@ -67,7 +67,7 @@ class Chart(NamedTuple):
 
 def class_look(value: int, names: Mapping[int, str]) -> tuple[Color, str]:
     """A class's colour, which is that of its strokes, and its name."""
-    return class_color(int(value)), names.get(int(value), plain_name(int(value)))
+    return class_color(int(value)), name_of(int(value), names)
 
 
 def dots_at(points: np.ndarray, color: Color, name: str) -> Dots:

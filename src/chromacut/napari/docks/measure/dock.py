@@ -61,7 +61,7 @@ class MeasureDock(CompanionDock):
         assert subject is not None
         self._advice = None
         self.status.say("Measuring…")
-        work = partial(measure_subject, subject, self.source.frames)
+        work = partial(measure_subject, subject, self.source.range.chosen)
         self.feedback.at_length(
             "Measuring", work, self._on_measured, subject.result.picture if subject.result else None
         )

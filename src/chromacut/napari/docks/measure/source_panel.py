@@ -13,7 +13,8 @@ from chromacut.napari.docks.measure.subject import Subject, subject_of
 from chromacut.napari.docks.measure.views import OBJECTS
 from chromacut.napari.seed_layers import SeedLayer
 from chromacut.napari.state import State
-from chromacut.napari.widgets.controls import Choice, check_box, column, number_box, row
+from chromacut.napari.widgets.controls import Choice, check_box, column, row
+from chromacut.napari.widgets.frame_range import FrameRange
 
 
 class SourcePanel(QWidget):
@@ -33,10 +34,8 @@ class SourcePanel(QWidget):
             "Tick this for followed or numbered objects. Unticked, each connected patch is an object.",
             lambda _: self.changed.emit(),
         )
-        self.first = number_box("The first frame to measure.", 0, 0)
-        self.last = number_box("The last frame to measure.", 0, 0)
-        self._range_row = row("Frames", self.first, "to", self.last)
-        column(self, row("Labels", self.choice), self.by_value, self._range_row)
+        self.range = FrameRange("measure")
+        column(self, row("Labels", self.choice), self.by_value, self.range)
         for signal in (state.layers_changed, state.picture_changed, state.marks.listed):
             signal.connect(self._list)
         state.result_changed.connect(self._adapt)
@@ -47,12 +46,6 @@ class SourcePanel(QWidget):
     def subject(self) -> Subject | None:
         """What is chosen, as it is now."""
         return subject_of(self._state, self.choice.value, self.by_value.isChecked())
-
-    @property
-    def frames(self) -> range:
-        """The chosen frames."""
-        first, last = sorted([self.first.value(), self.last.value()])
-        return range(first, last + 1)
 
     @property
     def touched(self) -> set[tuple[int, ...]]:
@@ -97,11 +90,8 @@ class SourcePanel(QWidget):
         if usual != self._usual:
             self._usual = usual
             self.by_value.setChecked(usual)
-        self._range_row.setVisible(count > 1)
-        if count != self.last.maximum() + 1:
-            for box, frame in ((self.first, 0), (self.last, count - 1)):
-                box.setMaximum(count - 1)
-                box.setValue(frame)
+        if count != self.range.count:
+            self.range.reset(count)
 
 
 def _release(watches: dict[Labels, SeedLayer], *_: object) -> None:

@@ -10,8 +10,9 @@ from chromacut.napari import layers
 from chromacut.napari.applying import applied_layer, apply
 from chromacut.napari.results import Result
 from chromacut.napari.state import State
-from chromacut.napari.widgets.controls import button, column, number_box, row
+from chromacut.napari.widgets.controls import button, column
 from chromacut.napari.widgets.feedback import Feedback
+from chromacut.napari.widgets.frame_range import FrameRange
 
 
 class ApplyPanel(QWidget):
@@ -21,9 +22,8 @@ class ApplyPanel(QWidget):
         super().__init__()
         self._state, self._feedback = state, feedback
         self._in_place_of_live: Labels | None = None
-        self.first = number_box("The first frame to apply to or export.", 0, 0, self._on_range)
-        self.last = number_box("The last frame to apply to or export.", 0, 0, self._on_range)
-        self._range_row = row("Frames", self.first, "to", self.last)
+        self.range = FrameRange("apply to or export")
+        self.range.changed.connect(self._on_range)
         self.button = button(
             "Apply", "Make a new Labels layer that you can edit by hand and save.", self._apply
         )
@@ -32,29 +32,19 @@ class ApplyPanel(QWidget):
             "QPushButton:enabled { background: rgba(80, 115, 235, 150); }"
             "QPushButton:hover { background: rgba(80, 115, 235, 210); }"
         )
-        column(self, self._range_row, self.button)
+        column(self, self.range, self.button)
         state.picture_changed.connect(self._on_picture)
         state.result_changed.connect(self._on_result)
         feedback.progress.busy_changed.connect(self._enable)
         self._on_picture()
         self._enable()
 
-    @property
-    def indices(self) -> range:
-        """The chosen frames."""
-        first, last = sorted([self.first.value(), self.last.value()])
-        return range(first, last + 1)
-
     def _on_picture(self) -> None:
-        count = len(self._state.picture.source) if self._state.picture else 1
-        self._range_row.setVisible(count > 1)
-        for box, frame in ((self.first, 0), (self.last, count - 1)):
-            box.setMaximum(count - 1)
-            box.setValue(frame)
+        self.range.reset(len(self._state.picture.source) if self._state.picture else 1)
         self._on_range()
 
-    def _on_range(self, _: int = 0) -> None:
-        count, total = len(self.indices), self.last.maximum() + 1
+    def _on_range(self) -> None:
+        count, total = len(self.range.chosen), self.range.count
         frames = "all frames" if count == total else f"{count:,} frame{'s' * (count > 1)}"
         self.button.setText(f"Apply to {frames}" if total > 1 else "Apply: make editable labels")
 
@@ -71,8 +61,8 @@ class ApplyPanel(QWidget):
     def _apply(self) -> None:
         result = self._state.result
         assert result is not None
-        done = partial(self._add, result, self.indices)
-        self._feedback.at_length("Applying", partial(apply, result, self.indices), done, result.picture)
+        done = partial(self._add, result, self.range.chosen)
+        self._feedback.at_length("Applying", partial(apply, result, self.range.chosen), done, result.picture)
 
     def _add(self, result: Result, indices: range, data: Any) -> None:
         viewer, layer = self._state.viewer, applied_layer(result, indices, data)

@@ -9,7 +9,7 @@ from qtpy.QtWidgets import QWidget
 
 from chromacut.evaluation import evaluate
 from chromacut.napari import layers
-from chromacut.napari.classes import plain_name
+from chromacut.napari.classes import name_of
 from chromacut.napari.docks.segment.layers_panel import FROM_FILE, ask_labels, open_labels
 from chromacut.napari.jobs import Worker
 from chromacut.napari.live import LiveLayer
@@ -120,8 +120,7 @@ def _compare(
     plane, covered = resample(*truth)
     table = evaluate(result.preview(frame).reshape(-1)[covered], plane.reshape(-1)[covered])
     lines = [
-        f"{names.get(value, plain_name(value))}: IoU {iou:.2f}, "
-        f"precision {precision:.2f}, recall {recall:.2f}"
+        f"{name_of(value, names)}: IoU {iou:.2f}, precision {precision:.2f}, recall {recall:.2f}"
         for value, iou, precision, recall in table.fillna(0).itertuples(index=False)
     ]
     return "\n".join(lines) or "Neither the result nor the truth has an object on this frame."

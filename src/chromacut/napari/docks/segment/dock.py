@@ -49,7 +49,7 @@ class SegmentDock(QWidget):
         self.layers = LayersPanel(state, feedback)
         self.cleanup = CleanupPanel(state)
         self.check = CheckPanel(state, feedback)
-        self.export = ExportPanel(state, feedback, self.apply)
+        self.export = ExportPanel(state, feedback, self.apply.range)
         self.batch = BatchPanel(state, feedback)
         self.files = FilesPanel(state, feedback, self.start)
         self.reading = ReadingPanel(state, feedback)

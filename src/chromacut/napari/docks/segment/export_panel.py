@@ -8,12 +8,12 @@ from qtpy.QtWidgets import QWidget
 
 from chromacut.napari import layers
 from chromacut.napari.applying import BY_VALUE, was_applied
-from chromacut.napari.docks.segment.apply_panel import ApplyPanel
 from chromacut.napari.jobs import Progress
 from chromacut.napari.state import State
 from chromacut.napari.widgets import dialogs
 from chromacut.napari.widgets.controls import Choice, button, column, row
 from chromacut.napari.widgets.feedback import Feedback
+from chromacut.napari.widgets.frame_range import FrameRange
 
 OUTPUTS = {
     "labels": (
@@ -28,7 +28,7 @@ OUTPUTS = {
 class ExportPanel(QWidget):
     """Exports the live result, or labels that were applied and perhaps edited, over the chosen frames."""
 
-    def __init__(self, state: State, feedback: Feedback, frames: ApplyPanel) -> None:
+    def __init__(self, state: State, feedback: Feedback, frames: FrameRange) -> None:
         super().__init__()
         self._state, self._feedback, self._frames = state, feedback, frames
         self._applied: list[Labels] = []
@@ -54,7 +54,7 @@ class ExportPanel(QWidget):
             self._state.picture,
             self._state.result,
             self.choice.value,
-            self._frames.indices,
+            self._frames.chosen,
         )
         assert picture is not None
         write = partial(

@@ -1,7 +1,7 @@
 """What the status line says when no job has anything to report."""
 
 from chromacut.napari.channels import is_grey
-from chromacut.napari.classes import BACKGROUND, plain_name
+from chromacut.napari.classes import BACKGROUND, name_of
 from chromacut.napari.state import State
 from chromacut.napari.widgets.status import Level
 
@@ -47,7 +47,7 @@ def _without_result(state: State) -> str:
 
 
 def _confused(state: State) -> str:
-    first, second = (state.classes.names.get(v, plain_name(v)) for v in state.trained.confusions[0])
+    first, second = (name_of(v, state.classes.names) for v in state.trained.confusions[0])
     return (
         f"{first} and {second} cannot be told apart by colour. "
         "Erase any stray strokes, or tick Only the objects I marked."
