@@ -180,3 +180,12 @@ def test_stepping_backward_decodes_each_frame_only_a_few_times(clip, monkeypatch
     assert [read_index(video[number]) for number in range(99, -1, -1)] == list(range(99, -1, -1))
     assert sum(after < before for before, after in pairwise(places)) <= 6
     assert len(places) < 300
+
+
+@pytest.mark.parametrize("name", ["clip.avi", "clip.mp4", "clip.mkv"])
+def test_tags_that_are_not_utf8_do_no_harm(name, tmp_path):
+    path = tmp_path / name
+    write_video(path, n=5)
+    clean = read_video(path)[:]
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe9vf"))
+    np.testing.assert_array_equal(read_video(path)[:], clean)
