@@ -14,7 +14,7 @@ MEANINGS = {
     "H": "Hue",
     "S": "Saturation",
     "I": "Orange against blue",
-    "KL": "Intensity and two contrasts",
+    "KL": "Intensity and contrasts",
     "CbCr": "Blueness and redness",
     "Lab": "Lightness and colour",
     "ab": "Lab without lightness",

@@ -59,7 +59,6 @@ class Table(QTableView):
         top.setResizeContentsPrecision(ROWS_MEASURED)
         top.setMinimumSectionSize(self.fontMetrics().horizontalAdvance("1234567"))
         top.setHighlightSections(False)
-        top.setStretchLastSection(True)
         self.setMinimumHeight((rows + 1) * height + ROW_PADDING + 2 * self.frameWidth())
         self.clicked.connect(self._on_choice)
 
@@ -68,7 +67,10 @@ class Table(QTableView):
         headings = list(self._cells.columns)
         self._cells.replace(dict(columns), None)
         if headings != list(columns):
+            # A stretched column is not measured, and would keep a width that a narrow dock lacks.
+            self.horizontalHeader().setStretchLastSection(False)
             self.resizeColumnsToContents()
+            self.horizontalHeader().setStretchLastSection(True)
 
     def sizeHint(self) -> QSize:
         return self.minimumSize()
